@@ -1,0 +1,172 @@
+// One plain struct per operator, with ONNX's attribute names and defaults. An empty list is an
+// attribute that was not given. docs/semantics.md says what each one computes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+
+#include "respool/export.h"
+#include "respool/list.hpp"
+#include "respool/status.hpp"
+#include "respool/target.hpp"
+#include "respool/tensor.hpp"
+
+namespace respool {
+
+// Whom to follow where ONNX's reference contradicts the frameworks that models come from.
+enum class Convention { frameworks, onnx };
+
+enum class ResizeMode { nearest, linear, cubic };
+
+enum class CoordinateMode {
+  half_pixel,
+  half_pixel_symmetric,
+  pytorch_half_pixel,
+  asymmetric,
+  tf_half_pixel_for_nn,
+  align_corners,
+  tf_crop_and_resize,
+};
+
+// `legacy` rounds down when enlarging and up when shrinking, as Resize-10 and Upsample do.
+enum class NearestMode { round_prefer_floor, round_prefer_ceil, floor, ceil, legacy };
+
+enum class AspectPolicy { stretch, not_larger, not_smaller };
+
+// Spelled NOTSET, SAME_UPPER, SAME_LOWER and VALID by parse() and name(), as in ONNX.
+enum class AutoPad { notset, same_upper, same_lower, valid };
+
+// parse<ResizeMode>("linear") reads ONNX's string; a failure lists the accepted ones. It is
+// defined for the enums above, DataType and Target.
+template <class Enum>
+RESPOOL_API Result<Enum> parse(std::string_view text) noexcept;
+
+// The string that parse() reads, or "" for a value outside the enum.
+template <class Enum>
+[[nodiscard]] RESPOOL_API const char* name(Enum value) noexcept;
+
+// A float32 as a model stores it, or an exact fraction: `0.6F` or `Scale(3, 5)`.
+struct Scale {
+  constexpr Scale() noexcept = default;
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  constexpr Scale(Number scale) noexcept : value(static_cast<float>(scale)) {}
+  constexpr Scale(std::int64_t top, std::int64_t bottom) noexcept
+      : is_fraction(true), numerator(top), denominator(bottom) {}
+
+  float value = 1;
+  bool is_fraction = false;
+  std::int64_t numerator = 1;
+  std::int64_t denominator = 1;
+};
+
+struct Resize {
+  // Exactly one of `sizes` and `scales`, with an entry for each of `axes` (by default, all).
+  Dims sizes{};
+  List<Scale> scales{};
+  Dims axes{};
+  ResizeMode mode = ResizeMode::nearest;
+  CoordinateMode coordinate_transformation_mode = CoordinateMode::half_pixel;
+  NearestMode nearest_mode = NearestMode::round_prefer_floor;
+  bool antialias = false;
+  bool exclude_outside = false;
+  float cubic_coeff_a = -0.75F;
+  AspectPolicy keep_aspect_ratio_policy = AspectPolicy::stretch;
+  // All starts, then all ends. Only tf_crop_and_resize reads it; empty means the whole input.
+  List<float> roi{};
+  double extrapolation_value = 0;
+  // With `scales`: the shape that the host inferred, within one of respool's on each axis.
+  Dims output_shape{};
+  Convention convention = Convention::frameworks;
+  // A float output receives `result * channel_scale[c] + channel_bias[c]`, and may then differ
+  // from the input in type. Each has no entry, one, or one per channel. Planning copies them.
+  std::span<const float> channel_scale{};
+  std::span<const float> channel_bias{};
+  std::int64_t channel_axis = 1;
+};
+
+// In the windowed operators `pads` lists all beginnings, then all ends, and `output_shape` is the
+// whole shape that the host inferred, within one of respool's on each spatial axis.
+struct MaxPool {
+  Dims kernel_shape{};
+  Dims strides{};
+  Dims pads{};
+  Dims dilations{};
+  AutoPad auto_pad = AutoPad::notset;
+  bool ceil_mode = false;
+  std::int64_t storage_order = 0;
+  Dims output_shape{};
+};
+
+// real = scale * (stored - zero_point), for 8-bit input `x` and output `y`.
+struct Quantization {
+  float x_scale = 1;
+  std::int32_t x_zero_point = 0;
+  float y_scale = 1;
+  std::int32_t y_zero_point = 0;
+};
+
+struct AveragePool {
+  Dims kernel_shape{};
+  Dims strides{};
+  Dims pads{};
+  Dims dilations{};
+  AutoPad auto_pad = AutoPad::notset;
+  bool ceil_mode = false;
+  bool count_include_pad = false;
+  Dims output_shape{};
+  std::optional<Quantization> quantization{};
+};
+
+struct LpPool {
+  Dims kernel_shape{};
+  Dims strides{};
+  Dims pads{};
+  Dims dilations{};
+  AutoPad auto_pad = AutoPad::notset;
+  bool ceil_mode = false;
+  double p = 2;
+  Dims output_shape{};
+};
+
+struct GlobalMaxPool {};
+
+struct GlobalAveragePool {
+  std::optional<Quantization> quantization{};
+};
+
+struct GlobalLpPool {
+  double p = 2;
+};
+
+// `output_size` has one entry per spatial axis.
+struct AdaptiveMaxPool {
+  Dims output_size{};
+};
+
+struct AdaptiveAveragePool {
+  Dims output_size{};
+  std::optional<Quantization> quantization{};
+};
+
+struct MaxUnpool {
+  Dims kernel_shape{};
+  Dims strides{};
+  Dims pads{};
+  // The whole shape, batch and channels included.
+  Dims output_shape{};
+  Convention convention = Convention::frameworks;
+};
+
+using Operator =
+    std::variant<Resize, MaxPool, AveragePool, LpPool, GlobalMaxPool, GlobalAveragePool,
+                 GlobalLpPool, AdaptiveMaxPool, AdaptiveAveragePool, MaxUnpool>;
+
+// Checks the attributes and returns the output's shape. It allocates nothing.
+RESPOOL_API Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept;
+
+}  // namespace respool
