@@ -4,6 +4,7 @@ find_package(hwy 1.2 CONFIG REQUIRED)
 add_library(respool)
 add_library(respool::respool ALIAS respool)
 include(${CMAKE_CURRENT_LIST_DIR}/Sources.cmake)
+target_sources(respool PRIVATE bindings/c/operator.cpp bindings/c/respool.cpp)
 
 target_include_directories(respool
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
