@@ -1,0 +1,19 @@
+// Calls that are compared take turns, so that a change in the machine's speed meets them all.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+namespace respool::bench {
+
+using Seconds = std::chrono::duration<double>;
+
+// Each call's microseconds, as the median of its turns. It takes about `budget` in all, or three
+// turns each if that is longer. A turn starts with an untimed call, which warms the caches.
+std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget);
+
+double median(std::vector<double> values);
+double geometric_mean(const std::vector<double>& values);
+
+}  // namespace respool::bench
