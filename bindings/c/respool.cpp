@@ -83,8 +83,11 @@ respool_status run_plan(Reader& reader, const respool_plan* plan, const respool_
 }
 
 }  // namespace
+}  // namespace respool::c
 
-extern "C" {
+// GCC exports a function only if it is defined in the namespace that declared it.
+using namespace respool;
+using namespace respool::c;
 
 size_t respool_element_size(respool_type type) { return element_size(static_cast<DataType>(type)); }
 
@@ -188,7 +191,3 @@ const char* respool_target(size_t index) {
 }
 
 const char* respool_version(void) { return version(); }
-
-}  // extern "C"
-
-}  // namespace respool::c
