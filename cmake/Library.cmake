@@ -1,5 +1,16 @@
-# The library: respool::respool.
-find_package(hwy 1.2 CONFIG REQUIRED)
+# The library: respool::respool, and respool::c for hosts that use only the C interface.
+
+# A host that adds this folder to its own build may bring its own Highway and oneTBB.
+if(NOT TARGET hwy::hwy)
+  find_package(hwy 1.2 CONFIG REQUIRED)
+endif()
+set(RESPOOL_DEPENDENCIES hwy::hwy)
+if(RESPOOL_WITH_TBB)
+  if(NOT TARGET TBB::tbb)
+    find_package(TBB CONFIG REQUIRED)
+  endif()
+  list(APPEND RESPOOL_DEPENDENCIES TBB::tbb)
+endif()
 
 add_library(respool)
 add_library(respool::respool ALIAS respool)
@@ -13,22 +24,33 @@ target_compile_features(respool PUBLIC cxx_std_20)
 target_compile_definitions(respool PRIVATE RESPOOL_VERSION="${PROJECT_VERSION}")
 # Every fused multiply-add is explicit, so that all targets give the same bits.
 target_compile_options(respool PRIVATE -ffp-contract=off -fno-math-errno)
-target_link_libraries(respool PRIVATE hwy::hwy)
+target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${RESPOOL_DEPENDENCIES}>")
 set_target_properties(respool PROPERTIES
   CXX_EXTENSIONS OFF
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
-  POSITION_INDEPENDENT_CODE ON)
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})
 respool_set_warnings(respool)
 
 if(NOT BUILD_SHARED_LIBS)
   target_compile_definitions(respool PUBLIC RESPOOL_STATIC)
+elseif(NOT APPLE)
+  set(version_script ${CMAKE_CURRENT_LIST_DIR}/respool.map)
+  target_link_options(respool PRIVATE LINKER:--version-script=${version_script})
+  set_property(TARGET respool APPEND PROPERTY LINK_DEPENDS ${version_script})
 endif()
 
 if(RESPOOL_WITH_TBB)
-  find_package(TBB CONFIG REQUIRED)
-  target_link_libraries(respool PRIVATE TBB::tbb)
   set_property(SOURCE dispatch/threads.cpp APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
 else()
   target_compile_options(respool PRIVATE -fno-exceptions -fno-rtti)
 endif()
+
+# The same library, without the demand for C++20.
+add_library(respool_c INTERFACE)
+add_library(respool::c ALIAS respool_c)
+set_target_properties(respool_c PROPERTIES EXPORT_NAME c)
+target_include_directories(respool_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(respool_c INTERFACE $<LINK_ONLY:respool>)

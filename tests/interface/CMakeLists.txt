@@ -1,0 +1,36 @@
+# The C interface's own rules, and the programs that the manual shows.
+find_package(GTest CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(respool_c_tests c_interface_test.cpp)
+target_link_libraries(respool_c_tests PRIVATE respool::respool GTest::gtest_main)
+respool_set_warnings(respool_c_tests)
+add_test(NAME CInterface COMMAND respool_c_tests)
+
+# Makes a test of each block of `page` that is fenced as `language`. Each is a whole program.
+function(add_code_block_tests page language)
+  file(READ ${page} rest)
+  cmake_path(GET page STEM stem)
+  set(count 0)
+  while(rest MATCHES "\n```${language}\n(.*)")
+    set(rest "${CMAKE_MATCH_1}")
+    string(FIND "${rest}" "\n```" length)
+    string(SUBSTRING "${rest}" 0 ${length} code)
+    math(EXPR count "${count} + 1")
+    set(program manual_${stem}_${language}_${count})
+    file(CONFIGURE OUTPUT ${program}.${language} CONTENT "@code@\n" @ONLY)
+    add_executable(${program} ${CMAKE_CURRENT_BINARY_DIR}/${program}.${language})
+    target_link_libraries(${program} PRIVATE respool::respool Threads::Threads)
+    set_target_properties(${program} PROPERTIES
+      C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS OFF)
+    respool_set_warnings(${program})
+    add_test(NAME Manual.${stem}.${language}.${count} COMMAND ${program})
+  endwhile()
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+  add_code_block_tests(${page} c)
+  add_code_block_tests(${page} cpp)
+endforeach()
