@@ -1,0 +1,48 @@
+// The oracle's three families of operators, and the pieces that they share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tests/oracle/oracle.hpp"
+
+namespace respool::oracle {
+
+Dims resize_shape(const Resize& op, const Dims& input_shape);
+Answer resize(const Resize& op, const Tensor& input, DataType output_type);
+
+Dims pool_shape(const Operator& op, const Dims& input_shape);
+Answer pool(const Operator& op, const Tensor& input);
+
+Dims unpool_shape(const MaxUnpool& op, const Dims& input_shape);
+Answer unpool(const MaxUnpool& op, const Tensor& input, const std::vector<std::int64_t>& indices);
+
+inline void require(bool holds, const char* rule) {
+  if (!holds) throw Invalid(rule);
+}
+
+// The entries of an optional attribute, each checked to be `least` or more; `least` by default.
+Dims entries_or_default(const Dims& given, std::size_t count, std::int64_t least);
+
+// A host may disagree with `own` by one on each axis from `first_free` on.
+Dims accept_host_shape(const Dims& own, const Dims& host, std::size_t first_free);
+
+struct Tap {
+  std::int64_t position;
+  double weight;
+};
+
+// For each output position of an axis, the input positions that it reads.
+using Windows = std::vector<std::vector<Tap>>;
+
+// Replaces each line of `values` along `axis` by its weighted sums, and updates `shape`.
+void sum_along(std::size_t axis, const Windows& windows, Dims& shape, std::vector<double>& values);
+
+// The largest finite magnitude.
+double magnitude(const std::vector<double>& values);
+
+// The promised error of a float type, relative to the largest magnitude.
+inline double relative_error(DataType type) { return type == DataType::float64 ? 1e-12 : 1e-5; }
+
+}  // namespace respool::oracle

@@ -1,0 +1,77 @@
+#include "tests/oracle/oracle.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/oracle/families.hpp"
+
+namespace respool::oracle {
+
+Dims shape_of(const Operator& op, const Dims& input_shape) {
+  require(input_shape.size() <= kMaxRank, "the rank is at most 8");
+  for (const std::int64_t length : input_shape) {
+    require(length >= 0 && length <= kMaxExtent, "an extent is in range");
+  }
+  if (const auto* as = std::get_if<Resize>(&op)) return resize_shape(*as, input_shape);
+  require(input_shape.size() >= 3, "pooling needs a spatial axis");
+  if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool_shape(*as, input_shape);
+  return pool_shape(op, input_shape);
+}
+
+Answer answer(const Operator& op, const Tensor& input, DataType output_type,
+              const std::vector<std::int64_t>& unpool_indices) {
+  const Dims shape = shape_of(op, input.shape);
+  if (count(shape) == 0 && unpool_indices.empty()) return {.shape = shape};
+  if (const auto* as = std::get_if<Resize>(&op)) return resize(*as, input, output_type);
+  require(output_type == input.type, "only a resize changes the type");
+  if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool(*as, input, unpool_indices);
+  return pool(op, input);
+}
+
+Dims entries_or_default(const Dims& given, std::size_t count, std::int64_t least) {
+  if (given.empty()) return std::vector<std::int64_t>(count, least);
+  require(given.size() == count, "an attribute has an entry for each axis");
+  for (const std::int64_t entry : given) {
+    require(entry >= least && entry <= kMaxExtent, "an attribute is in range");
+  }
+  return given;
+}
+
+Dims accept_host_shape(const Dims& own, const Dims& host, std::size_t first_free) {
+  if (host.empty()) return own;
+  require(host.size() == own.size(), "output_shape has the input's rank");
+  for (std::size_t axis = 0; axis < own.size(); ++axis) {
+    const std::int64_t leeway = axis < first_free ? 0 : 1;
+    require(host[axis] >= std::max<std::int64_t>(own[axis] - leeway, 0) &&
+                host[axis] <= own[axis] + leeway,
+            "output_shape is within one");
+  }
+  return host;
+}
+
+void sum_along(std::size_t axis, const Windows& windows, Dims& shape, std::vector<double>& values) {
+  const auto [outer, length, inner] = seen_from(axis, shape);
+  shape[axis] = std::ssize(windows);
+  std::vector<double> sums(count(shape));
+  double* sum = sums.data();
+  for (std::int64_t line = 0; line < outer; ++line) {
+    for (const std::vector<Tap>& window : windows) {
+      for (const Tap& tap : window) {
+        const double* row = &values[(line * length + tap.position) * inner];
+        for (std::int64_t i = 0; i < inner; ++i) sum[i] += tap.weight * row[i];
+      }
+      sum += inner;
+    }
+  }
+  values = std::move(sums);
+}
+
+double magnitude(const std::vector<double>& values) {
+  double largest = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+}  // namespace respool::oracle

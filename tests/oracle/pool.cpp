@@ -1,0 +1,162 @@
+// Max, average and Lp over each axis's windows.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "tests/oracle/pool_axis.hpp"
+
+namespace respool::oracle {
+namespace {
+
+// The attributes that do not shape the windows, whichever operator carries them.
+struct Reduction {
+  bool is_max = false;
+  std::int64_t storage_order = 0;
+  bool count_include_pad = false;
+  std::optional<double> p{};
+  std::optional<Quantization> quantization{};
+};
+
+template <class Pool>
+Reduction reduction_of(const Pool& op) {
+  Reduction r;
+  if constexpr (requires { op.storage_order; }) r.storage_order = op.storage_order;
+  if constexpr (requires { op.count_include_pad; }) r.count_include_pad = op.count_include_pad;
+  if constexpr (requires { op.p; }) r.p = op.p;
+  if constexpr (requires { op.quantization; }) r.quantization = op.quantization;
+  r.is_max = !r.p && !requires { op.quantization; };
+  return r;
+}
+
+// Whether the element at a later position displaces the best so far.
+bool displaces(const std::vector<double>& x, std::int64_t later, std::int64_t best) {
+  if (later < 0 || best < 0) return later >= 0;
+  return !std::isnan(x[best]) && (std::isnan(x[later]) || x[later] > x[best]);
+}
+
+// Taking the axes from last to first leaves the first maximum in row-major order.
+std::vector<std::int64_t> argmax(const std::vector<PoolAxis>& axes, Dims shape,
+                                 const std::vector<double>& x) {
+  std::vector<std::int64_t> best(x.size());
+  std::iota(best.begin(), best.end(), 0);
+  for (std::size_t axis = shape.size() - 1; axis >= 2; --axis) {
+    const auto [outer, length, inner] = seen_from(axis, shape);
+    const Windows windows = axes[axis - 2].windows();
+    shape[axis] = std::ssize(windows);
+    std::vector<std::int64_t> next(count(shape), -1);
+    for (std::int64_t row = 0; row < outer * shape[axis]; ++row) {
+      for (const Tap& tap : windows[row % shape[axis]]) {
+        const std::int64_t* from = &best[(row / shape[axis] * length + tap.position) * inner];
+        std::int64_t* to = &next[row * inner];
+        for (std::int64_t i = 0; i < inner; ++i) {
+          if (displaces(x, from[i], to[i])) to[i] = from[i];
+        }
+      }
+    }
+    best = std::move(next);
+  }
+  return best;
+}
+
+std::int64_t column_major(std::int64_t index, const Dims& shape) {
+  std::int64_t within = 0;
+  for (std::size_t axis = shape.size() - 1; axis >= 2; --axis) {
+    within = within * shape[axis] + index % shape[axis];
+    index /= shape[axis];
+  }
+  return index * seen_from(1, shape).inner + within;
+}
+
+void take_max(const Reduction& r, const std::vector<PoolAxis>& axes, const Tensor& input,
+              Answer& result) {
+  require(r.storage_order == 0 || r.storage_order == 1, "storage_order is 0 or 1");
+  const std::vector<double> x = input.values();
+  const double nothing = round_to(input.type, -std::numeric_limits<double>::infinity());
+  result.indices = argmax(axes, input.shape, x);
+  for (std::int64_t& index : result.indices) {
+    result.values.push_back(index < 0 ? nothing : x[index]);
+    if (index >= 0 && r.storage_order == 1) index = column_major(index, input.shape);
+  }
+}
+
+std::vector<double> sums(const std::vector<PoolAxis>& axes, Dims shape, std::vector<double> x) {
+  for (std::size_t i = 0; i < axes.size(); ++i) sum_along(2 + i, axes[i].windows(), shape, x);
+  return x;
+}
+
+// The divisors of one plane.
+std::vector<double> divisors(const std::vector<PoolAxis>& axes, bool count_include_pad) {
+  std::vector<double> products{1};
+  for (const PoolAxis& axis : axes) {
+    const Windows windows = axis.windows();
+    std::vector<double> longer;
+    for (const double product : products) {
+      for (std::int64_t j = 0; j < axis.m; ++j) {
+        const std::int64_t taps = count_include_pad ? axis.padded_taps(j) : std::ssize(windows[j]);
+        longer.push_back(product * static_cast<double>(taps));
+      }
+    }
+    products = std::move(longer);
+  }
+  return products;
+}
+
+double requantize(const Quantization& q, double centred_sum, double divisor) {
+  if (divisor == 0) return q.y_zero_point;
+  const auto multiplier = static_cast<float>(q.x_scale / (q.y_scale * divisor));
+  if (!std::isfinite(multiplier)) throw Undecided("the multiplier leaves float32");
+  const float product = static_cast<float>(centred_sum) * multiplier;
+  return std::nearbyint(static_cast<double>(product)) + q.y_zero_point;
+}
+
+std::vector<double> averages(const Reduction& r, const std::vector<PoolAxis>& axes,
+                             const Tensor& input) {
+  std::vector<double> x = input.values();
+  if (r.quantization) {
+    require(is_integer(input.type), "quantization is for 8-bit types");
+    for (double& value : x) value -= r.quantization->x_zero_point;
+  }
+  std::vector<double> y = sums(axes, input.shape, std::move(x));
+  const std::vector<double> plane = divisors(axes, r.count_include_pad);
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    const double divisor = plane[i % plane.size()];
+    y[i] =
+        r.quantization ? requantize(*r.quantization, y[i], divisor) : y[i] / std::max(divisor, 1.0);
+  }
+  return y;
+}
+
+std::vector<double> norms(double p, const std::vector<PoolAxis>& axes, const Tensor& input) {
+  require(p > 0 && is_float(input.type), "Lp takes floats and a positive p");
+  std::vector<double> x = input.values();
+  for (double& value : x) {
+    const bool ordinary = value != 0 && std::isfinite(value);
+    value = std::pow(std::abs(value), p);
+    if (ordinary && (value < 0x1p-126 || value > 0x1p100)) throw Undecided("a power is extreme");
+  }
+  std::vector<double> y = sums(axes, input.shape, std::move(x));
+  for (double& value : y) value = std::pow(value, 1 / p);
+  return y;
+}
+
+}  // namespace
+
+Answer pool(const Operator& op, const Tensor& input) {
+  require(input.type <= DataType::int8, "pooling takes floats and 8-bit integers");
+  const Reduction r = std::visit([](const auto& as) { return reduction_of(as); }, op);
+  const std::vector<PoolAxis> axes = pool_axes(op, input.shape);
+  Answer result{.shape = pool_shape(op, input.shape)};
+  if (r.is_max) {
+    take_max(r, axes, input, result);
+    return result;
+  }
+  result.values = r.p ? norms(*r.p, axes, input) : averages(r, axes, input);
+  if (is_float(input.type)) {
+    result.slack =
+        relative_error(input.type) * std::max(magnitude(input.values()), magnitude(result.values));
+  }
+  return result;
+}
+
+}  // namespace respool::oracle

@@ -1,0 +1,115 @@
+// From the attributes of a resize to each axis's lengths, scale and crop.
+#include <algorithm>
+#include <cmath>
+
+#include "tests/oracle/resize_axis.hpp"
+
+namespace respool::oracle {
+namespace {
+
+std::vector<std::size_t> named_axes(const Resize& op, std::int64_t rank) {
+  std::vector<std::size_t> named;
+  for (std::int64_t axis = 0; op.axes.empty() && axis < rank; ++axis) named.push_back(axis);
+  for (const std::int64_t given : op.axes) {
+    require(given >= -rank && given < rank, "axes are in range");
+    const std::size_t axis = given < 0 ? given + rank : given;
+    require(std::count(named.begin(), named.end(), axis) == 0, "axes are distinct");
+    named.push_back(axis);
+  }
+  return named;
+}
+
+Rational read_scale(const Scale& scale, Convention convention) {
+  if (scale.is_fraction) {
+    require(scale.denominator != 0, "a fraction has a denominator");
+    const Rational fraction(scale.numerator, scale.denominator);
+    require(0 < fraction, "a scale is positive");
+    return fraction;
+  }
+  require(std::isfinite(scale.value) && scale.value > 0, "a scale is positive and finite");
+  return convention == Convention::onnx ? Rational::exactly(scale.value)
+                                        : Rational::simplest(scale.value);
+}
+
+Rational read_roi(float value) {
+  require(std::isfinite(value), "a roi is finite");
+  return std::abs(value) < 0x1p-32F ? 0 : Rational::simplest(value);
+}
+
+std::int64_t length(const Rational& real) {
+  require(real.floor() <= kMaxExtent, "an output length is in range");
+  return static_cast<std::int64_t>(real.floor());
+}
+
+void apply_scales(const Resize& op, const std::vector<ResizeAxis*>& axes) {
+  require(op.scales.size() == axes.size(), "scales has an entry for each axis");
+  require(op.keep_aspect_ratio_policy == AspectPolicy::stretch, "a policy needs sizes");
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    axes[i]->s = read_scale(op.scales[i], op.convention);
+    axes[i]->m = length(axes[i]->n * axes[i]->s);
+  }
+}
+
+void apply_sizes(const Resize& op, const std::vector<ResizeAxis*>& axes) {
+  require(op.sizes.size() == axes.size(), "sizes has an entry for each axis");
+  const bool stretch = op.keep_aspect_ratio_policy == AspectPolicy::stretch;
+  std::vector<Rational> ratios;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    require(op.sizes[i] >= 0, "a size is not negative");
+    const bool stays_empty = stretch && axes[i]->n == 0;
+    ratios.push_back(stays_empty ? 1 : Rational(op.sizes[i], axes[i]->n));
+  }
+  if (!stretch) {
+    const auto [least, greatest] = std::minmax_element(ratios.begin(), ratios.end());
+    const bool fit_inside = op.keep_aspect_ratio_policy == AspectPolicy::not_larger;
+    ratios.assign(ratios.size(), Rational(fit_inside ? *least : *greatest));
+  }
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    axes[i]->s = ratios[i];
+    axes[i]->m = length(stretch ? op.sizes[i] : axes[i]->n * ratios[i] + Rational(1, 2));
+  }
+}
+
+void apply_roi(const Resize& op, const std::vector<ResizeAxis*>& axes) {
+  if (op.coordinate_transformation_mode != CoordinateMode::tf_crop_and_resize) return;
+  if (op.roi.empty()) return;
+  require(op.roi.size() == 2 * axes.size(), "roi has two entries for each axis");
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    axes[i]->start = read_roi(op.roi[i]);
+    axes[i]->end = read_roi(op.roi[axes.size() + i]);
+  }
+}
+
+Dims lengths(const std::vector<ResizeAxis>& axes) {
+  Dims shape;
+  for (const ResizeAxis& axis : axes) shape.push_back(axis.m);
+  return shape;
+}
+
+}  // namespace
+
+std::vector<ResizeAxis> resize_axes(const Resize& op, const Dims& input_shape) {
+  if (input_shape.empty()) throw Undecided("a scalar has no axis to resize");
+  require(op.sizes.empty() != op.scales.empty(), "exactly one of sizes and scales is given");
+  require(op.mode != ResizeMode::nearest || !op.antialias, "nearest has no antialias");
+  std::vector<ResizeAxis> axes;
+  for (const std::int64_t n : input_shape) axes.push_back({.n = n, .m = n});
+  std::vector<ResizeAxis*> named;
+  for (const std::size_t axis : named_axes(op, std::ssize(axes))) named.push_back(&axes[axis]);
+
+  (op.sizes.empty() ? apply_scales : apply_sizes)(op, named);
+  apply_roi(op, named);
+  const Dims shape = accept_host_shape(lengths(axes), op.output_shape, 0);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (!op.sizes.empty() && shape[i] != axes[i].m) throw Undecided("sizes against output_shape");
+    axes[i].m = shape[i];
+    require(axes[i].n > 0 || count(shape) == 0, "an empty axis stays empty");
+  }
+  return axes;
+}
+
+Dims resize_shape(const Resize& op, const Dims& input_shape) {
+  return lengths(resize_axes(op, input_shape));
+}
+
+}  // namespace respool::oracle
