@@ -1,0 +1,134 @@
+#include "tests/support/case.hpp"
+
+#include <array>
+#include <iomanip>
+#include <sstream>
+
+namespace respool::test {
+namespace {
+
+using Out = std::ostringstream;
+
+template <class T>
+void print(Out& out, const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    out << name(value);
+  } else if constexpr (std::is_same_v<T, Scale>) {
+    if (value.is_fraction) out << "Scale(" << value.numerator << ", " << value.denominator << ")";
+    if (!value.is_fraction) out << value.value;
+  } else if constexpr (std::is_same_v<T, Quantization>) {
+    out << '{' << value.x_scale << ", " << value.x_zero_point << ", " << value.y_scale << ", "
+        << value.y_zero_point << '}';
+  } else if constexpr (requires { value.size(); }) {
+    out << '{';
+    for (std::size_t i = 0; i < std::min<std::size_t>(value.size(), 64); ++i) {
+      if (i > 0) out << ", ";
+      print(out, value[i]);
+    }
+    out << (value.size() > 64 ? ", ...}" : "}");
+  } else {
+    out << value;
+  }
+}
+
+// Leaves out a list that was not given.
+template <class T>
+void field(Out& out, const char* label, const T& value) {
+  if constexpr (requires { value.empty(); }) {
+    if (value.empty()) return;
+  }
+  out << '.' << label << " = ";
+  print(out, value);
+  out << ", ";
+}
+
+void fields(Out& out, const Resize& op) {
+  field(out, "sizes", op.sizes);
+  field(out, "scales", op.scales);
+  field(out, "axes", op.axes);
+  field(out, "mode", op.mode);
+  field(out, "coordinate_transformation_mode", op.coordinate_transformation_mode);
+  field(out, "nearest_mode", op.nearest_mode);
+  field(out, "antialias", op.antialias);
+  field(out, "exclude_outside", op.exclude_outside);
+  field(out, "cubic_coeff_a", op.cubic_coeff_a);
+  field(out, "keep_aspect_ratio_policy", op.keep_aspect_ratio_policy);
+  field(out, "roi", op.roi);
+  field(out, "extrapolation_value", op.extrapolation_value);
+  field(out, "output_shape", op.output_shape);
+  field(out, "convention", op.convention);
+  field(out, "channel_scale", op.channel_scale);
+  field(out, "channel_bias", op.channel_bias);
+  field(out, "channel_axis", op.channel_axis);
+}
+
+template <class Pool>
+void fields(Out& out, const Pool& op) {
+  if constexpr (requires { op.kernel_shape; }) {
+    field(out, "kernel_shape", op.kernel_shape);
+    field(out, "strides", op.strides);
+    field(out, "pads", op.pads);
+  }
+  if constexpr (requires { op.dilations; }) {
+    field(out, "dilations", op.dilations);
+    field(out, "auto_pad", op.auto_pad);
+    field(out, "ceil_mode", op.ceil_mode);
+  }
+  if constexpr (std::is_same_v<Pool, MaxPool>) field(out, "storage_order", op.storage_order);
+  if constexpr (requires { op.count_include_pad; }) {
+    field(out, "count_include_pad", op.count_include_pad);
+  }
+  if constexpr (requires { op.p; }) field(out, "p", op.p);
+  if constexpr (requires { op.output_shape; }) field(out, "output_shape", op.output_shape);
+  if constexpr (requires { op.output_size; }) field(out, "output_size", op.output_size);
+  if constexpr (requires { op.convention; }) field(out, "convention", op.convention);
+  if constexpr (requires { op.quantization; }) {
+    if (op.quantization) field(out, "quantization", *op.quantization);
+  }
+}
+
+void print_layout(Out& out, const char* label, const Layout& layout) {
+  out << '\n'
+      << label << ": {" << name(layout.type) << ", " << describe(layout.shape) << ", "
+      << describe(layout.strides) << '}';
+}
+
+}  // namespace
+
+std::string describe(const Dims& dims) {
+  Out out;
+  print(out, dims);
+  return out.str();
+}
+
+std::string describe(const Operator& op) {
+  constexpr std::array kNames{"Resize",       "MaxPool",         "AveragePool",
+                              "LpPool",       "GlobalMaxPool",   "GlobalAveragePool",
+                              "GlobalLpPool", "AdaptiveMaxPool", "AdaptiveAveragePool",
+                              "MaxUnpool"};
+  Out out;
+  out << std::setprecision(9) << std::boolalpha << kNames[op.index()] << '{';
+  std::visit([&](const auto& as) { fields(out, as); }, op);
+  out << '}';
+  return out.str();
+}
+
+std::string describe(const Case& c) {
+  Out out;
+  out << std::setprecision(9) << describe(c.op);
+  print_layout(out, "input", c.layouts.input);
+  print_layout(out, "output", c.layouts.output);
+  if (c.layouts.indices) print_layout(out, "indices", *c.layouts.indices);
+  out << "\nbuffers: " << c.placement.gap << " bytes from the guard page at their "
+      << (c.placement.at_end ? "end" : "start") << "\ndata: ";
+  std::vector<double> head;
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(c.input.size(), 65); ++i) {
+    head.push_back(c.input.get(i));
+  }
+  print(out, head);
+  out << ' ';
+  field(out, "unpool_indices", c.unpool_indices);
+  return out.str();
+}
+
+}  // namespace respool::test

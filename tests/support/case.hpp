@@ -1,0 +1,42 @@
+// A Case is one whole call: the operator, the layouts, the data and where it lies in memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "respool/respool.hpp"
+#include "tests/oracle/oracle.hpp"
+
+namespace respool::test {
+
+using oracle::Tensor;
+
+// Every buffer lies between two guard pages, `gap` bytes from one of them.
+struct Placement {
+  bool at_end = true;
+  std::size_t gap = 0;
+};
+
+struct Case {
+  Operator op{};
+  Layouts layouts{};
+  Tensor input{};
+  std::vector<std::int64_t> unpool_indices{};
+  Placement placement{};
+  // What a fused Resize's spans point to.
+  std::shared_ptr<std::vector<float>> channel_values{};
+
+  [[nodiscard]] oracle::Answer answer() const {
+    return oracle::answer(op, input, layouts.output.type, unpool_indices);
+  }
+};
+
+// As designated initialisers, ready to paste into a test.
+std::string describe(const Dims& dims);
+std::string describe(const Operator& op);
+std::string describe(const Case& c);
+
+}  // namespace respool::test

@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include "tests/support/generate.hpp"
+
+namespace respool::test {
+namespace {
+
+// Whole ratios and their neighbours, where kernels specialise, and anything else.
+std::int64_t random_length(Random& r, std::int64_t n) {
+  switch (r.between(0, 11)) {
+    case 0:
+      return 2 * n;
+    case 1:
+      return n * r.pick({2, 3, 4, 8});
+    case 2:
+      return std::max<std::int64_t>(1, n / r.pick({2, 2, 3, 4}));
+    case 3:
+      return r.pick({n, n - 1, n + 1, 2 * n - 1});
+    case 4:
+      return r.between(1, 1 + n / r.pick({8, 40}));
+    case 5:
+      return r.between(1, n < 12 ? 150 : 4 * n);
+    default:
+      return r.between(n / 4 + 1, 2 * n + 1);
+  }
+}
+
+Scale random_scale(Random& r, std::int64_t n) {
+  switch (r.between(0, 4)) {
+    case 0:
+      return r.pick({0.25F, 0.5F, 1.5F, 2.0F, 2.0F, 3.0F, 4.0F});
+    case 1:
+      return static_cast<float>(r.between(1, 30)) / 10;
+    case 2:
+      return r.real(0.2, 3);
+    case 3:
+      return {r.between(1, 9), r.between(1, 9)};
+    default:
+      return static_cast<double>(random_length(r, n)) / static_cast<double>(n + (n == 0 ? 1 : 0));
+  }
+}
+
+// Nearly always the spatial axes, or some of them; otherwise any.
+std::vector<bool> random_resized_axes(Random& r, std::size_t rank, std::size_t untouched) {
+  const bool any = r.one_in(10);
+  std::vector<bool> resized(rank);
+  for (std::size_t axis = 0; axis + untouched < rank; ++axis) {
+    resized[axis] = any ? r.one_in(2) : axis >= 2 && !r.one_in(8);
+  }
+  return resized;
+}
+
+Dims random_axes_attribute(Random& r, const std::vector<bool>& resized) {
+  Dims axes;
+  for (const std::int64_t axis : r.permutation(resized.size())) {
+    if (resized[axis]) axes.push_back(r.one_in(3) ? axis - std::ssize(resized) : axis);
+  }
+  return axes;
+}
+
+float random_roi_edge(Random& r, float usual) {
+  if (r.one_in(4)) return usual;
+  if (r.one_in(2)) return static_cast<float>(r.between(-3, 13)) / 10;
+  return static_cast<float>(r.real(usual - 0.6, usual + 0.6));
+}
+
+void add_lengths_and_roi(Random& r, const Dims& shape, const std::vector<bool>& resized,
+                         Resize& op) {
+  const bool by_scales = r.one_in(3);
+  const std::size_t entries = op.axes.empty() ? shape.size() : op.axes.size();
+  std::vector<float> roi(2 * entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t axis = op.axes.empty() ? i : (op.axes[i] + shape.size()) % shape.size();
+    const std::int64_t n = shape[axis];
+    if (by_scales) op.scales.push_back(resized[axis] ? random_scale(r, n) : Scale(1));
+    if (!by_scales) op.sizes.push_back(resized[axis] ? random_length(r, n) : n);
+    roi[i] = resized[axis] ? random_roi_edge(r, 0) : 0;
+    roi[entries + i] = resized[axis] ? random_roi_edge(r, 1) : 1;
+    if (resized[axis] && r.one_in(6)) std::swap(roi[i], roi[entries + i]);
+  }
+  const bool crop = op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize;
+  if (r.one_in(10) != crop) op.roi = roi;
+  if (!by_scales && !op.axes.empty()) {
+    op.keep_aspect_ratio_policy = r.up_to(AspectPolicy::not_smaller);
+  }
+  if (by_scales) op.output_shape = random_host_shape(r, shape, oracle::shape_of(op, shape));
+}
+
+}  // namespace
+
+Resize random_resize(Random& random, ResizeMode mode, const Dims& shape, std::size_t untouched) {
+  Resize op{.mode = mode};
+  if (!random.one_in(5)) {
+    op.coordinate_transformation_mode = random.up_to(CoordinateMode::tf_crop_and_resize);
+  }
+  op.nearest_mode = random.up_to(NearestMode::legacy);
+  op.antialias = mode != ResizeMode::nearest && random.one_in(2);
+  op.exclude_outside = random.one_in(3);
+  op.cubic_coeff_a = random.pick({-0.75F, -0.75F, -0.5F, -0.5F, -1.0F, -0.6F, 0.0F});
+  op.extrapolation_value = random.pick({0.0, 0.0, 1.0, 10.0, -3.25, 300.0, -1000.0});
+  op.convention = random.one_in(4) ? Convention::onnx : Convention::frameworks;
+  const std::vector<bool> resized = random_resized_axes(random, shape.size(), untouched);
+  if (random.one_in(4)) op.axes = random_axes_attribute(random, resized);
+  add_lengths_and_roi(random, shape, resized, op);
+  return op;
+}
+
+void add_random_fusion(Random& random, const Dims& output_shape, Case& c) {
+  auto& op = std::get<Resize>(c.op);
+  c.layouts.output.type = random.one_in(2) ? DataType::float32 : random.up_to(DataType::bfloat16);
+  const std::int64_t rank = std::ssize(output_shape);
+  if (random.one_in(5)) op.channel_axis = random.between(-rank, rank - 1);
+  const auto channels = static_cast<std::size_t>(output_shape[(op.channel_axis + rank) % rank]);
+  const auto scales = random.pick<std::size_t>({channels, channels, channels, 1, 0});
+  const auto biases = random.pick<std::size_t>({channels, channels, channels, 1, 0});
+  c.channel_values = std::make_shared<std::vector<float>>();
+  const double unit = random.pick({1.0, 1.0 / 255});
+  for (std::size_t i = 0; i < scales + biases; ++i) {
+    c.channel_values->push_back(static_cast<float>(random.real(-2, 4) * (i < scales ? unit : 1)));
+  }
+  op.channel_scale = std::span(*c.channel_values).first(scales);
+  op.channel_bias = std::span(*c.channel_values).last(biases);
+}
+
+}  // namespace respool::test

@@ -1,0 +1,80 @@
+#include "tests/support/stage.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "tests/support/random.hpp"
+
+namespace respool::test {
+namespace {
+
+std::int64_t* address(const std::optional<GuardedTensor>& indices) {
+  return indices ? reinterpret_cast<std::int64_t*>(indices->data()) : nullptr;
+}
+
+void soil(std::span<std::byte> scratch, std::int64_t junk) {
+  std::memset(scratch.data(), static_cast<int>(junk), scratch.size());
+}
+
+}  // namespace
+
+Stage::Stage(const Case& c)
+    : placement_(c.placement),
+      input_(c.layouts.input, placement_),
+      output_(c.layouts.output, placement_) {
+  input_.store(c.input.bytes.data());
+  input_.make_read_only();
+  if (!c.layouts.indices) return;
+  if (std::holds_alternative<MaxUnpool>(c.op)) {
+    unpool_indices_.emplace(*c.layouts.indices, placement_);
+    unpool_indices_->store(c.unpool_indices.data());
+    unpool_indices_->make_read_only();
+  } else {
+    indices_.emplace(*c.layouts.indices, placement_);
+  }
+}
+
+Outcome Stage::run(const std::function<Status(const Buffers&)>& call) {
+  filler_ += 37;
+  output_.fill(std::byte{filler_});
+  if (indices_) indices_->fill(std::byte{filler_});
+  Outcome outcome{
+      .status = call({input_.data(), output_.data(), address(indices_), address(unpool_indices_)})};
+  if (!outcome.status) {
+    outcome.stray_write = !output_.untouched() || (indices_ && !indices_->untouched());
+    return outcome;
+  }
+  outcome.output = output_.load();
+  if (indices_) {
+    for (const double index : indices_->load().values()) {
+      outcome.indices.push_back(std::abs(index) < 0x1p53 ? static_cast<std::int64_t>(index) : -2);
+    }
+  }
+  outcome.stray_write = !output_.gaps_untouched() || (indices_ && !indices_->gaps_untouched());
+  return outcome;
+}
+
+Outcome Stage::run_threaded(const Plan& plan) {
+  return run([&](const Buffers& buffers) { return plan.run(buffers); });
+}
+
+Outcome Stage::run_inline(const Plan& plan) {
+  const GuardedBytes scratch(plan.scratch_size(), placement_);
+  soil(scratch.bytes(), 0xFF);
+  return run([&](const Buffers& buffers) { return plan.run_inline(buffers, scratch.bytes()); });
+}
+
+Outcome Stage::run_shuffled(const Plan& plan) {
+  const GuardedBytes scratch(plan.scratch_size(), {!placement_.at_end, placement_.gap});
+  Random random(plan.task_count());
+  return run([&](const Buffers& buffers) {
+    for (const std::int64_t task : random.permutation(plan.task_count())) {
+      soil(scratch.bytes(), random.pick({0xFF, 0x7F, 0x7C, 0x80, 0x01}));
+      const Status status = plan.run_task(task, buffers, scratch.bytes());
+      if (!status) return status;
+    }
+    return Status();
+  });
+}
+
+}  // namespace respool::test

@@ -1,0 +1,43 @@
+// A Stage lays a case out in guarded memory, and collects what each run over it leaves there.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/support/guarded.hpp"
+
+namespace respool::test {
+
+struct Outcome {
+  Status status{};
+  Tensor output{};
+  std::vector<std::int64_t> indices{};
+  // A gap was written, or a failed call wrote anything.
+  bool stray_write = false;
+};
+
+class Stage {
+ public:
+  explicit Stage(const Case& c);
+
+  // The outputs start with other contents each time, so an element left unwritten cannot pass.
+  Outcome run(const std::function<Status(const Buffers&)>& call);
+
+  Outcome run_threaded(const Plan& plan);
+  Outcome run_inline(const Plan& plan);
+  // Each task in a random order, with scratch that is full of junk.
+  Outcome run_shuffled(const Plan& plan);
+
+ private:
+  Placement placement_;
+  GuardedTensor input_;
+  GuardedTensor output_;
+  std::optional<GuardedTensor> indices_;
+  std::optional<GuardedTensor> unpool_indices_;
+  std::uint8_t filler_ = 0x35;
+};
+
+}  // namespace respool::test
