@@ -1,0 +1,57 @@
+"""SIMD kernels for tensor resize and pooling.
+
+Functions take NumPy arrays and DLPack tensors with any strides, without copying them. Keywords
+are ONNX's attribute and input names, with ONNX's values and defaults. A bad value raises
+ValueError and leaves the output untouched.
+
+respool.onnx_backend needs onnx, and respool.onnxruntime needs onnxruntime. Each is imported when
+it is first used.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from respool._core import (
+    Plan,
+    __version__,
+    adaptive_average_pool,
+    adaptive_max_pool,
+    average_pool,
+    global_average_pool,
+    global_lp_pool,
+    global_max_pool,
+    lp_pool,
+    max_pool,
+    max_unpool,
+    plan,
+    resize,
+    targets,
+)
+
+__all__ = [
+    "Plan",
+    "__version__",
+    "adaptive_average_pool",
+    "adaptive_max_pool",
+    "average_pool",
+    "global_average_pool",
+    "global_lp_pool",
+    "global_max_pool",
+    "lp_pool",
+    "max_pool",
+    "max_unpool",
+    "plan",
+    "resize",
+    "targets",
+]
+
+if TYPE_CHECKING:
+    from respool import onnx_backend as onnx_backend
+    from respool import onnxruntime as onnxruntime
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name in {"onnx_backend", "onnxruntime"}:
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,106 @@
+#include "bound_plan.hpp"
+
+#include <cstdint>
+
+#include "errors.hpp"
+#include "layout.hpp"
+#include "numpy.hpp"
+
+namespace respool::python {
+namespace {
+
+Layout output_layout(const Request& request, const Operands& operands) {
+  const Layout& input = operands.input.view.layout;
+  if (!operands.output) {
+    const Dims shape = checked(output_shape(request.op, input.shape));
+    return dense_like(input, request.dtype.value_or(input.type), shape);
+  }
+  const Layout& given = operands.output->view.layout;
+  if (request.dtype && *request.dtype != given.type) {
+    raise(PyExc_ValueError, "dtype is %s, but out is %s", name(*request.dtype), name(given.type));
+  }
+  return given;
+}
+
+Layouts layouts_of(const Request& request, const Operands& operands) {
+  Layouts layouts{operands.input.view.layout, output_layout(request, operands)};
+  if (operands.unpool_indices) {
+    layouts.indices = operands.unpool_indices->view.layout;
+  } else if (operands.output_indices) {
+    layouts.indices = operands.output_indices->view.layout;
+  } else if (request.return_indices) {
+    layouts.indices = dense_like(layouts.output, DataType::int64, layouts.output.shape);
+  }
+  return layouts;
+}
+
+void check_fits(const Tensor& tensor, const Layout& planned, const char* name) {
+  if (equivalent(tensor.view.layout, planned)) return;
+  raise(PyExc_ValueError, "%s is %s, but the plan is for %s; pass one like it to respool.plan()",
+        name, describe(tensor.view.layout).c_str(), describe(planned).c_str());
+}
+
+void check_result(const std::optional<Tensor>& result, const Layout& planned, const char* name) {
+  if (result) return check_fits(*result, planned, name);
+  if (equivalent(dense_like(planned, planned.type, planned.shape), planned)) return;
+  raise(PyExc_ValueError, "%s is required, because the plan writes to a view: %s", name,
+        describe(planned).c_str());
+}
+
+}  // namespace
+
+Operands::Operands(nb::handle x, nb::handle indices, nb::handle out, bool return_indices)
+    : input(borrow_tensor(x, "x", Access::read)) {
+  if (indices) unpool_indices = borrow_tensor(indices, "indices", Access::read);
+  if (out.is_none()) return;
+  if (!return_indices) {
+    output = borrow_tensor(out, "out", Access::write);
+    return;
+  }
+  if (!nb::isinstance<nb::tuple>(out) || nb::len(out) != 2) {
+    raise(PyExc_TypeError, "with return_indices, out must be a tuple of two tensors, not %s",
+          Py_TYPE(out.ptr())->tp_name);
+  }
+  const auto pair = nb::borrow<nb::tuple>(out);
+  output = borrow_tensor(pair[0], "out[0]", Access::write);
+  output_indices = borrow_tensor(pair[1], "out[1]", Access::write);
+}
+
+BoundPlan::BoundPlan(const Request& request, const Operands& operands)
+    : layouts_(layouts_of(request, operands)),
+      returns_indices_(request.return_indices),
+      plan_(checked(Plan::create(request.op, layouts_, request.execution))) {}
+
+nb::object BoundPlan::run(Operands& operands) const {
+  if (!operands.output) operands.output = allocate_array(layouts_.output);
+  Buffers buffers{operands.input.view.data, operands.output->view.data};
+  if (operands.unpool_indices) {
+    buffers.unpool_indices = static_cast<const std::int64_t*>(operands.unpool_indices->view.data);
+  }
+  if (returns_indices_) {
+    if (!operands.output_indices) operands.output_indices = allocate_array(*layouts_.indices);
+    buffers.indices = static_cast<std::int64_t*>(operands.output_indices->view.data);
+  }
+  check([&] {
+    const nb::gil_scoped_release released;
+    return plan_.run(buffers);
+  }());
+  if (!returns_indices_) return operands.output->object;
+  return nb::make_tuple(operands.output->object, operands.output_indices->object);
+}
+
+nb::object BoundPlan::call(nb::handle x, nb::handle indices, nb::handle out) const {
+  const bool unpools = layouts_.indices && !returns_indices_;
+  if (unpools == indices.is_none()) {
+    raise(PyExc_TypeError, "this plan takes %s by position, and out by keyword",
+          unpools ? "x and indices" : "only x");
+  }
+  Operands operands(x, unpools ? indices : nb::handle(), out, returns_indices_);
+  check_fits(operands.input, layouts_.input, "x");
+  check_result(operands.output, layouts_.output, "out");
+  if (unpools) check_fits(*operands.unpool_indices, *layouts_.indices, "indices");
+  if (returns_indices_) check_result(operands.output_indices, *layouts_.indices, "out[1]");
+  return run(operands);
+}
+
+}  // namespace respool::python

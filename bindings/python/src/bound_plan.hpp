@@ -1,0 +1,45 @@
+// A BoundPlan is a Plan that remembers its layouts, so that it can check the tensors that Python
+// hands it and allocate the results that are missing.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+
+#include "request.hpp"
+#include "respool/plan.hpp"
+#include "tensor.hpp"
+
+namespace respool::python {
+
+// The tensors of one call. A result that is absent has yet to be allocated.
+struct Operands {
+  // `indices` is MaxUnpool's, or null. `out` is None, a tensor, or a pair with `return_indices`.
+  Operands(nb::handle x, nb::handle indices, nb::handle out, bool return_indices);
+  explicit Operands(const Request& request)
+      : Operands(request.x, request.indices, request.out, request.return_indices) {}
+
+  Tensor input;
+  std::optional<Tensor> unpool_indices;
+  std::optional<Tensor> output;
+  std::optional<Tensor> output_indices;
+};
+
+class BoundPlan {
+ public:
+  BoundPlan(const Request& request, const Operands& operands);
+
+  // Runs on the operands that it was made for.
+  nb::object run(Operands& operands) const;
+  // Runs on any tensors that are laid out like them.
+  nb::object call(nb::handle x, nb::handle indices, nb::handle out) const;
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+
+ private:
+  Layouts layouts_;
+  bool returns_indices_;
+  Plan plan_;
+};
+
+}  // namespace respool::python

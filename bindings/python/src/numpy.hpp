@@ -1,0 +1,24 @@
+// NumPy arrays, through NumPy's C interface: unlike DLPack it knows ml_dtypes' bfloat16, and it
+// takes nanoseconds.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "respool/tensor.hpp"
+#include "tensor.hpp"
+
+namespace respool::python {
+
+// Call it once, before the others.
+void import_numpy();
+
+bool is_array(nb::handle object);
+Tensor borrow_array(nb::handle object, const char* name, Access access);
+
+// `layout` has no gaps and no negative strides.
+Tensor allocate_array(const Layout& layout);
+
+// Reads anything that numpy.dtype() accepts, or "bfloat16".
+DataType read_dtype(nb::handle object, const char* name);
+
+}  // namespace respool::python

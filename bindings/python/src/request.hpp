@@ -1,0 +1,34 @@
+// A Request is what the arguments of one call ask for.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+#include <vector>
+
+#include "respool/plan.hpp"
+
+namespace respool::python {
+
+namespace nb = nanobind;
+
+// It borrows the arguments, so it lasts no longer than the call.
+struct Request {
+  Request(const char* function, const Operator& defaults, const nb::args& tensors,
+          const nb::kwargs& keywords);
+  // `op` may point into the vectors.
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+
+  Operator op;
+  Execution execution{};
+  nb::handle x{};
+  nb::handle indices{};
+  nb::handle out = nb::none();
+  bool return_indices = false;
+  std::optional<DataType> dtype{};
+  std::vector<float> channel_scale{};
+  std::vector<float> channel_bias{};
+};
+
+}  // namespace respool::python
