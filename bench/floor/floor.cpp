@@ -1,6 +1,7 @@
 #include "floor/floor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 
@@ -22,7 +23,7 @@ using Vector = hn::Vec<Tag>;
 
 // Returns the exclusive or of the lines, so that no load can be dropped.
 template <bool kPrefetch>
-HWY_INLINE Vector read_lines(const std::byte*& cursor, std::size_t lines) {
+HWY_INLINE Vector read_lines(const std::byte* cursor, std::size_t lines) {
   const Tag tag;
   Vector sum = hn::Zero(tag);
   HWY_UNROLL(4)
@@ -39,7 +40,7 @@ HWY_INLINE Vector read_lines(const std::byte*& cursor, std::size_t lines) {
 }
 
 template <bool kPrefetch>
-HWY_INLINE void write_lines(Vector value, std::byte*& cursor, std::size_t lines) {
+HWY_INLINE void write_lines(Vector value, std::byte* cursor, std::size_t lines) {
   const Tag tag;
   HWY_UNROLL(4)
   for (; lines > 0; --lines, cursor += kLine) {
@@ -49,46 +50,52 @@ HWY_INLINE void write_lines(Vector value, std::byte*& cursor, std::size_t lines)
   }
 }
 
-// Deals a stream's lines out evenly over the turns, with no division in the loop.
+// Cuts a tensor into equal parts, and deals their lines out evenly over the turns.
 class Share {
  public:
-  Share(std::size_t bytes, std::size_t turns)
-      : step_(((bytes / kLine << kFractionBits) + turns - 1) / turns) {}
+  Share(std::size_t bytes, std::size_t parts, std::size_t turns)
+      : part_lines_(bytes / kLine / parts),
+        step_(((part_lines_ << kFractionBits) + turns - 1) / turns) {}
 
-  std::size_t next() {
-    const std::uint64_t before = position_ >> kFractionBits;
-    position_ += step_;
-    return (position_ >> kFractionBits) - before;
+  [[nodiscard]] std::size_t offset(std::size_t part) const {
+    return (part * part_lines_ + (position_ >> kFractionBits)) * kLine;
   }
+  [[nodiscard]] std::size_t lines() const {
+    return ((position_ + step_) >> kFractionBits) - (position_ >> kFractionBits);
+  }
+  void next_turn() { position_ += step_; }
 
  private:
   static constexpr int kFractionBits = 32;
+  std::size_t part_lines_;
   std::uint64_t step_;
   std::uint64_t position_ = 0;
 };
 
 template <bool kPrefetch>
-void take_turns(const Traffic& traffic, std::size_t turns) {
-  const std::byte* input = traffic.input.data();
-  std::byte* output = traffic.output.data();
-  std::byte* indices = traffic.indices.data();
-  Share input_share(traffic.input.size(), turns);
-  Share output_share(traffic.output.size(), turns);
-  Share index_share(traffic.indices.size(), turns);
+void take_turns(const Traffic traffic, std::size_t parts, std::size_t turns) {
+  Share input(traffic.input.size(), parts, turns);
+  Share output(traffic.output.size(), parts, turns);
+  Share indices(traffic.indices.size(), parts, turns);
   const Vector filler = hn::Iota(Tag(), 1);
   Vector sum = hn::Zero(Tag());
-  for (; turns > 0; --turns) {
-    sum = hn::Xor(sum, read_lines<kPrefetch>(input, input_share.next()));
-    write_lines<kPrefetch>(filler, output, output_share.next());
-    write_lines<kPrefetch>(filler, indices, index_share.next());
+  for (; turns > 0; --turns, input.next_turn(), output.next_turn(), indices.next_turn()) {
+    for (std::size_t part = 0; part < parts; ++part) {
+      sum = hn::Xor(
+          sum, read_lines<kPrefetch>(traffic.input.data() + input.offset(part), input.lines()));
+      write_lines<kPrefetch>(filler, traffic.output.data() + output.offset(part), output.lines());
+      write_lines<kPrefetch>(filler, traffic.indices.data() + indices.offset(part),
+                             indices.lines());
+    }
   }
   [[maybe_unused]] const volatile bool sink = hn::AllTrue(Tag(), hn::Eq(sum, filler));
 }
 
 void move_bytes(const Traffic& traffic, Floor::Pattern pattern) {
-  const std::size_t lines = std::min(traffic.input.size(), traffic.output.size()) / kLine;
+  const std::size_t lines =
+      std::max(traffic.input.size(), traffic.output.size()) / kLine / pattern.parts;
   const std::size_t turns = pattern.lines_per_turn == 0 ? 1 : 1 + lines / pattern.lines_per_turn;
-  pattern.prefetch ? take_turns<true>(traffic, turns) : take_turns<false>(traffic, turns);
+  (pattern.prefetch ? take_turns<true> : take_turns<false>)(traffic, pattern.parts, turns);
 }
 
 }  // namespace respool::bench::HWY_NAMESPACE
@@ -99,20 +106,20 @@ namespace respool::bench {
 
 HWY_EXPORT(move_bytes);
 
+constexpr std::array<Floor::Pattern, 6> kPatterns{
+    {{0, false, 1}, {0, true, 1}, {32, true, 1}, {8, true, 2}, {4, true, 4}, {8, true, 4}}};
+
 Floor::Floor(const Traffic& traffic) : traffic_(traffic) {
   using Clock = std::chrono::steady_clock;
-  constexpr int kTrials = 4;
+  constexpr int kTrials = 5;
   auto shortest = Clock::duration::max();
   for (int trial = 0; trial < kTrials; ++trial) {
-    for (const std::size_t lines_per_turn : {0U, 4U, 16U}) {
-      for (const bool prefetch : {false, true}) {
-        const Pattern pattern{lines_per_turn, prefetch};
-        const auto start = Clock::now();
-        HWY_DYNAMIC_DISPATCH(move_bytes)(traffic, pattern);
-        const auto elapsed = Clock::now() - start;
-        if (elapsed < shortest) pattern_ = pattern;
-        shortest = std::min(shortest, elapsed);
-      }
+    for (const Pattern& pattern : kPatterns) {
+      const auto start = Clock::now();
+      HWY_DYNAMIC_DISPATCH(move_bytes)(traffic, pattern);
+      const auto elapsed = Clock::now() - start;
+      if (elapsed < shortest) pattern_ = pattern;
+      shortest = std::min(shortest, elapsed);
     }
   }
 }

@@ -7,7 +7,7 @@
 
 namespace respool::bench {
 
-// Each span starts on a cache line. Bytes after its last whole line are left out.
+// Each span starts on a cache line. Up to four lines at its end may be left out.
 struct Traffic {
   std::span<const std::byte> input{};
   std::span<std::byte> output{};
@@ -22,8 +22,9 @@ class Floor {
   void operator()() const;
 
   struct Pattern {
-    std::size_t lines_per_turn = 0;  // Of the shortest stream. 0 finishes each before the next.
+    std::size_t lines_per_turn = 0;  // Of the longer tensor. 0 finishes each before the next.
     bool prefetch = false;
+    std::size_t parts = 1;  // Main memory is faster when several stretches advance together.
   };
 
  private:
