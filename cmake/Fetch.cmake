@@ -47,5 +47,5 @@ endif()
 if(RESPOOL_BUILD_ONNXRUNTIME)
   respool_provide(onnxruntime
     HEADER onnxruntime_ep_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session
-    FROM ${platform} --no-deps "onnxruntime-cpp 1.24.2 *cpu*")
+    FROM ${platform} --no-deps "onnxruntime-cpp ==1.24.2 *cpu*")
 endif()
