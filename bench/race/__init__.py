@@ -1,0 +1,1 @@
+"""Time respool beside other libraries on the rows of workloads.json."""

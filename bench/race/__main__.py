@@ -1,0 +1,124 @@
+"""Time respool beside other libraries on layers of real models, in one interleaved run."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import platform
+import re
+import shlex
+import sys
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from race.results import Results, RowResult
+
+# ONNX Runtime and XNNPACK have no such setting. The picture resizers stop at AVX2 by themselves.
+AVX2_SETTINGS = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",  # OpenVINO reads it too.
+    "OPENCV_CPU_DISABLE": "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-CNL,AVX512-CLX,AVX512-ICL",
+    "OPENCV_IPP": "avx2",
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./run race", description=__doc__)
+    parser.add_argument("-f", "--filter", default="", metavar="REGEX", help="only matching rows")
+    parser.add_argument("--threads", type=int, default=1, help="for every library (default: 1)")
+    parser.add_argument("--avx2", action="store_true", help="use nothing newer, where possible")
+    parser.add_argument(
+        "--out", type=Path, default=Path("out/race"), metavar="FOLDER", help="(default: out/race)"
+    )
+    arguments = parser.parse_args()
+    if arguments.threads < 1:
+        parser.error(f"--threads is {arguments.threads}; it must be 1 or more")
+    try:
+        re.compile(arguments.filter)
+    except re.error as fault:
+        parser.error(f"--filter is not a regular expression: {fault}")
+    return arguments
+
+
+def configure_libraries(arguments: argparse.Namespace) -> None:
+    """The libraries read these as they load, so nothing that imports one may come earlier."""
+    os.environ.update(
+        OMP_NUM_THREADS=str(arguments.threads),
+        RAYON_NUM_THREADS=str(arguments.threads),
+        OPENBLAS_NUM_THREADS="1",
+        KMP_BLOCKTIME="1",  # Milliseconds of spinning: enough to bridge one call and the next.
+        ORT_DISABLE_TELEMETRY="1",
+    )
+    if arguments.avx2:
+        os.environ.update(AVX2_SETTINGS)
+    warnings.simplefilter("ignore", UserWarning)
+
+
+def hardware() -> str:
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "model name" not in fields:
+        return platform.machine()
+    return (
+        f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
+    )
+
+
+def progress(result: RowResult) -> str:
+    ours, best = result.ours().microseconds, result.fastest()
+    words = f"{result.id:<36}{ours:9.1f} us {ours / result.floor:6.2f}x floor"
+    if best is None:
+        return words
+    lead = best.microseconds / ours
+    return f"{words} {lead:6.2f}x {best.library} ({best.accuracy.value} accuracy)"
+
+
+def race(arguments: argparse.Namespace) -> Results:
+    # respool comes before the peers, so that it runs on its own oneTBB and not on OpenVINO's.
+    from race import ours
+    from race.heat import run_heat
+    from race.peers import PEERS
+    from race.results import Results
+    from race.rows import load_rows
+
+    rows = [row for row in load_rows() if re.search(arguments.filter, row.id)]
+    if not rows:
+        sys.exit(f"no row matches {arguments.filter}")
+    entrants = [ours.entrant("avx2" if arguments.avx2 else None), *PEERS]
+    finished = []
+    for number, row in enumerate(rows, 1):
+        finished.append(run_heat(row, entrants, arguments.threads))
+        print(f"[{number:2}/{len(rows)}] {progress(finished[-1])}", file=sys.stderr)
+    command = shlex.join(["./run", "race", *sys.argv[1:]])
+    versions = {entrant.name: entrant.version for entrant in entrants}
+    return Results(command, hardware(), arguments.threads, versions, finished)
+
+
+def publish(results: Results, folder: Path) -> None:
+    from race.chart import chart
+    from race.report import row_table, summary
+
+    files = {
+        "race.md": f"{summary(results)}\n\n{row_table(results)}\n",
+        "race.svg": chart(results),
+        "race.json": json.dumps(asdict(results), indent=1),
+    }
+    for name, content in files.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    print(f"\n{summary(results)}\n\nWrote {', '.join(files)} in {folder}")
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    try:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+    except OSError as fault:
+        sys.exit(f"cannot make the folder {arguments.out}: {fault.strerror}")
+    configure_libraries(arguments)
+    publish(race(arguments), arguments.out)
+
+
+main()

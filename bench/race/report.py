@@ -1,0 +1,97 @@
+"""The results as Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from statistics import geometric_mean
+
+from race.reference import Accuracy
+from race.results import MAIN_PEERS, ONE_SHOT, PLANNED, Results, RowResult, Time
+
+# A peer wins a row if respool is slower by more than both of these together.
+NOISE = 1.03
+CALL_OVERHEAD_MICROSECONDS = 1
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def table(header: list[str], lines: Iterable[list[str]]) -> str:
+    rule = ["---"] + ["---:"] * (len(header) - 1)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, rule, *lines])
+
+
+def cell(time: Time | None) -> str:
+    if time is None:
+        return ""
+    error = f"{time.error:.0e}".replace("e-0", "e-") if time.error < 0.1 else f"{time.error:.3g}"
+    mark = "†" if time.accuracy is Accuracy.LOWER else ""
+    return figure(time.microseconds) + (f" ({error}{mark})" if time.error else "")
+
+
+def leads(results: Results, *libraries: str, way: str = PLANNED) -> list[float]:
+    """How many times faster respool is than the fastest of these, on each row that one computes."""
+    pairs = ((row.fastest(*libraries), row.ours(way)) for row in results.rows)
+    return [peer.microseconds / ours.microseconds for peer, ours in pairs if peer]
+
+
+def headline(results: Results) -> str:
+    figures = {
+        f"Lead over the fastest of {', '.join(MAIN_PEERS)}": leads(results, *MAIN_PEERS),
+        "The same for a one-shot call": leads(results, *MAIN_PEERS, way=ONE_SHOT),
+        "Lead over the fastest of all peers": leads(results),
+        "The same for a one-shot call, over all peers": leads(results, way=ONE_SHOT),
+        "Multiple of the one-thread floor": [r.ours().microseconds / r.floor for r in results.rows],
+    }
+    lines = ([k, f"{geometric_mean(v):.2f}x", str(len(v))] for k, v in figures.items())
+    return table(["respool", "Geometric mean", "Rows"], lines)
+
+
+def peer_table(results: Results) -> str:
+    def line(peer: str) -> list[str]:
+        times = [(time, row.floor) for row in results.rows if (time := row.fastest(peer))]
+        floors = geometric_mean(time.microseconds / floor for time, floor in times)
+        lead = geometric_mean(leads(results, peer))
+        return [peer, results.versions[peer], str(len(times)), f"{floors:.1f}x", f"{lead:.2f}x"]
+
+    header = ["Peer", "Version", "Rows", "Multiple of the floor", "respool's lead"]
+    return table(header, map(line, results.peers))
+
+
+def losses(results: Results, accuracy: Accuracy) -> str:
+    lines = []
+    for row in results.rows:
+        ours, peer = row.ours(), row.fastest(accuracy=accuracy)
+        if peer and ours.microseconds > peer.microseconds * NOISE + CALL_OVERHEAD_MICROSECONDS:
+            ratio = f"{ours.microseconds / peer.microseconds:.2f}x"
+            lines.append([row.id, peer.library, cell(peer), cell(ours), ratio])
+    title = f"Rows lost to a peer of {accuracy.value} accuracy: {len(lines) or 'none'}."
+    header = ["Row", "Peer", "Its time", "respool", "Slower by"]
+    return f"{title}\n\n{table(header, lines)}" if lines else title
+
+
+def summary(results: Results) -> str:
+    setting = (
+        f"`{results.command}` on {results.hardware}, with {results.threads} "
+        f"thread{'s' * (results.threads > 1)} and respool {results.versions['respool']}."
+    )
+    lost = [losses(results, accuracy) for accuracy in (Accuracy.EQUAL, Accuracy.LOWER)]
+    return "\n\n".join([setting, headline(results), peer_table(results), *lost])
+
+
+def row_table(results: Results) -> str:
+    def line(row: RowResult) -> list[str]:
+        ours, best = row.ours(), row.fastest()
+        lead = f"{figure(best.microseconds / ours.microseconds)}x" if best else ""
+        own = [figure(row.floor), cell(ours), figure(row.ours(ONE_SHOT).microseconds), lead]
+        return [row.id, *own, *(cell(row.fastest(peer)) for peer in results.peers)]
+
+    legend = (
+        "Times are in microseconds, and the lead is over the fastest peer. The greatest error on "
+        "noise follows in brackets unless it is zero: in levels for uint8, otherwise for inputs "
+        "between -1 and 1. † marks an error beyond respool's promise. A peer with an empty cell "
+        "cannot compute the row."
+    )
+    header = ["Row", "Floor", "respool", "One-shot", "Lead", *results.peers]
+    return f"{legend}\n\n{table(header, map(line, results.rows))}"

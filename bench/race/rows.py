@@ -1,0 +1,137 @@
+"""The rows of workloads.json, and tensors to run them on."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+CACHE_LINE = 64
+
+
+@dataclass(frozen=True)
+class Window:
+    """Pooling along one axis."""
+
+    kernel: int
+    stride: int
+    pad_begin: int
+    pad_end: int
+
+
+@dataclass(frozen=True)
+class Row:
+    """One layer of a model. `attrs` holds ONNX's attributes, and shapes are N, C, spatial..."""
+
+    id: str
+    op: str
+    shape: list[int]
+    layout: str
+    dtype: str
+    attrs: dict[str, Any]
+    sizes: list[int] = field(default_factory=list)
+    indices: bool = False
+
+    @property
+    def channels_last(self) -> bool:
+        return self.layout == "last"
+
+    @property
+    def spatial_rank(self) -> int:
+        return len(self.shape) - 2
+
+    @property
+    def mode(self) -> str | None:
+        """The resize mode, or None for pooling."""
+        return self.attrs.get("mode")
+
+    @property
+    def antialias(self) -> bool:
+        return bool(self.attrs.get("antialias"))
+
+    @property
+    def align_corners(self) -> bool:
+        return self.attrs.get("coordinate_transformation_mode") == "align_corners"
+
+    @property
+    def windows(self) -> list[Window]:
+        if self.op == "GlobalAveragePool":
+            return [Window(length, 1, 0, 0) for length in self.shape[2:]]
+        pads, rank = self.attrs["pads"], self.spatial_rank
+        columns = self.attrs["kernel_shape"], self.attrs["strides"], pads[:rank], pads[rank:]
+        return [Window(*axis) for axis in zip(*columns, strict=True)]
+
+    @property
+    def output_shape(self) -> list[int]:
+        if self.op == "Resize":
+            return self.sizes
+        to_integer = math.ceil if self.attrs.get("ceil_mode") else math.floor
+        return self.shape[:2] + [
+            to_integer((length + w.pad_begin + w.pad_end - w.kernel) / w.stride) + 1
+            for length, w in zip(self.shape[2:], self.windows, strict=True)
+        ]
+
+    @property
+    def covering_windows(self) -> list[Window]:
+        """The windows with enough padding at the end to do without ceil_mode."""
+        axes = zip(self.windows, self.shape[2:], self.output_shape[2:], strict=True)
+        return [
+            Window(
+                w.kernel,
+                w.stride,
+                w.pad_begin,
+                max(w.pad_end, (m - 1) * w.stride + w.kernel - n - w.pad_begin),
+            )
+            for w, n, m in axes
+        ]
+
+    @property
+    def memory_order(self) -> list[int]:
+        """The logical axes, outermost first."""
+        spatial = range(2, len(self.shape))
+        return [0, *spatial, 1] if self.channels_last else [0, 1, *spatial]
+
+
+def load_rows() -> list[Row]:
+    text = (Path(__file__).parents[1] / "workloads.json").read_text()
+    return [Row(**fields) for fields in json.loads(text)]
+
+
+class Layer:
+    """A row with seeded noise in `x`, and room for results in `y` and `indices`.
+
+    The arrays have logical shapes, and start on a cache line as a framework's do.
+    """
+
+    def __init__(self, row: Row, threads: int) -> None:
+        self.row = row
+        self.threads = threads
+        dtype = ml_dtypes.bfloat16 if row.dtype == "bfloat16" else row.dtype
+        self.x = self._allocate(row.shape, dtype)
+        self.y = self._allocate(row.output_shape, dtype)
+        self.indices = self._allocate([n * row.indices for n in row.output_shape], np.int64)
+        low, high = (0, 256) if row.dtype == "uint8" else (-1, 1)
+        self.x[...] = np.random.default_rng(0).uniform(low, high, row.shape)
+
+    def stored(self, logical: Array) -> Array:
+        """View an array with its axes in memory order."""
+        return logical.transpose(self.row.memory_order)
+
+    def logical(self, stored: Array) -> Array:
+        """View an array in memory order as N, C, spatial..."""
+        return np.moveaxis(stored, -1, 1) if self.row.channels_last else stored
+
+    def _allocate(self, shape: list[int], dtype: DTypeLike) -> Array:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        memory = np.zeros(size + CACHE_LINE, np.uint8)
+        start = -memory.ctypes.data % CACHE_LINE
+        order = self.row.memory_order
+        return self.logical(memory[start:][:size].view(dtype).reshape([shape[i] for i in order]))
