@@ -1,15 +1,16 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench/workloads ${PROJECT_BINARY_DIR}/workloads)
 
 # The oracle, the case generator and guarded memory. Contraction would let a compiler change the
 # seeded cases.
 add_library(respool_test_support STATIC
   oracle/oracle.cpp oracle/pool.cpp oracle/pool_axes.cpp oracle/rational.cpp oracle/resize.cpp
   oracle/resize_axes.cpp oracle/resize_windows.cpp oracle/tensor.cpp oracle/unpool.cpp
-  support/case.cpp support/generate.cpp support/guarded.cpp support/judge.cpp
+  support/c_call.cpp support/case.cpp support/generate.cpp support/guarded.cpp support/judge.cpp
   support/random_data.cpp support/random_pool.cpp support/random_resize.cpp
-  support/random_strides.cpp support/stage.cpp)
+  support/random_strides.cpp support/stage.cpp support/sweep.cpp)
 target_include_directories(respool_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(respool_test_support PUBLIC -ffp-contract=off PRIVATE -O1)
 target_link_libraries(respool_test_support PUBLIC respool::respool)
@@ -21,14 +22,31 @@ target_compile_options(respool_test_suite PUBLIC -O0)
 target_link_libraries(respool_test_suite PUBLIC respool_test_support GTest::gtest GTest::gtest_main)
 respool_set_warnings(respool_test_suite)
 
-add_executable(respool_tests cases_test.cpp property_test.cpp)
+add_executable(respool_tests
+  accuracy_test.cpp c_interface_test.cpp cases_test.cpp errors_test.cpp large_test.cpp
+  nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
 target_link_libraries(respool_tests PRIVATE
-  respool_test_suite nlohmann_json::nlohmann_json Threads::Threads)
+  respool_test_suite respool_workloads nlohmann_json::nlohmann_json Threads::Threads)
 respool_set_warnings(respool_tests)
 add_test(NAME respool_tests COMMAND respool_tests)
+
+# Apart from the rest, because replacing operator new blinds the sanitizers to some misuse.
+add_executable(respool_allocation_tests allocation_test.cpp support/heap.cpp)
+target_link_libraries(respool_allocation_tests PRIVATE respool_test_suite)
+respool_set_warnings(respool_allocation_tests)
+add_test(NAME respool_allocation_tests COMMAND respool_allocation_tests)
 
 add_executable(respool_bits bits.cpp)
 target_link_libraries(respool_bits PRIVATE respool_test_support)
 respool_set_warnings(respool_bits)
+
+if(RESPOOL_BUILD_FUZZER)
+  add_executable(respool_fuzz fuzz/decode.cpp fuzz/fuzz.cpp)
+  target_link_libraries(respool_fuzz PRIVATE respool_test_support)
+  target_link_options(respool_fuzz PRIVATE -fsanitize=fuzzer)
+  respool_set_warnings(respool_fuzz)
+  # Coverage of the oracle guides nothing, and tracing its loops would take most of the time.
+  target_compile_options(respool_test_support PUBLIC -fno-sanitize=fuzzer-no-link)
+endif()

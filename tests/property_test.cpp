@@ -22,7 +22,8 @@ class Property : public OnTarget {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Property, every_target(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Property, testing::ValuesIn(kEveryTarget),
+                         testing::PrintToStringParamName());
 
 TEST_P(Property, Nearest) { check(Family::nearest, 600); }
 TEST_P(Property, Linear) { check(Family::linear, 600); }

@@ -6,7 +6,7 @@
 #include <array>
 #include <csignal>
 
-#include "tests/support/random.hpp"
+#include "tests/support/generate.hpp"
 
 namespace respool {
 
@@ -87,6 +87,16 @@ Tensor noise(DataType type, const Dims& shape) {
     data.set(i, random.real(least, least + 255));
   }
   return data;
+}
+
+void for_seeded_cases(std::int64_t usual, const std::function<void(const Case&)>& check) {
+  for (std::size_t family = 0; family < kFamilyNames.size(); ++family) {
+    for (std::int64_t index = 0; index < repetitions(usual); ++index) {
+      const Case c = generate(static_cast<Family>(family), index);
+      SCOPED_TRACE(describe(c));
+      check(c);
+    }
+  }
 }
 
 testing::AssertionResult fails_with(const Status& status, StatusCode code,

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <functional>
 #include <string>
 
 #include "respool/respool.hpp"
@@ -28,16 +30,16 @@ class OnTarget : public testing::TestWithParam<Target> {
   static Outcome outcome_of(const Case& c);
 };
 
-inline auto every_target() {
-  return testing::Values(Target::scalar, Target::sse4, Target::avx2, Target::avx512,
-                         Target::avx512vbmi, Target::neon);
-}
+inline constexpr std::array kEveryTarget{Target::scalar, Target::sse4,       Target::avx2,
+                                         Target::avx512, Target::avx512vbmi, Target::neon};
 
-#define RESPOOL_SUITE_ON_TARGETS(Name) \
-  using Name = OnTarget;               \
-  INSTANTIATE_TEST_SUITE_P(, Name, every_target(), testing::PrintToStringParamName())
+#define RESPOOL_SUITE_ON_TARGETS(Name)                              \
+  using Name = OnTarget;                                            \
+  INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(kEveryTarget), \
+                           testing::PrintToStringParamName())
 
 enum class Channels { first, last };
+inline constexpr std::array kBothLayouts{Channels::first, Channels::last};
 
 Layout dense(DataType type, const Dims& shape, Channels channels = Channels::first);
 
@@ -46,6 +48,9 @@ Case dense_case(const Operator& op, Tensor input, Channels channels = Channels::
 
 // Seeded values that suit any operator.
 Tensor noise(DataType type, const Dims& shape);
+
+// The first few random cases of every family. A failure in `check` prints the case.
+void for_seeded_cases(std::int64_t usual, const std::function<void(const Case&)>& check);
 
 // Whether a call failed with `code` and a message that holds `word`.
 testing::AssertionResult fails_with(const Status& status, StatusCode code, const std::string& word);

@@ -46,7 +46,7 @@ struct Tensor {
   [[nodiscard]] std::vector<double> values() const;
 
   DataType type = DataType::float32;
-  Dims shape{};
+  Dims shape{0};
   std::size_t width = 4;
   std::vector<std::byte> bytes{};
 };

@@ -25,16 +25,15 @@ std::int64_t random_length(Random& r, std::int64_t n) {
   }
 }
 
-Scale random_scale(Random& r, std::int64_t n) {
-  switch (r.between(0, 4)) {
+Scale random_scale(Random& r, std::int64_t n, bool fraction) {
+  if (fraction) return {r.between(1, 9), r.between(1, 9)};
+  switch (r.between(0, 3)) {
     case 0:
       return r.pick({0.25F, 0.5F, 1.5F, 2.0F, 2.0F, 3.0F, 4.0F});
     case 1:
       return static_cast<float>(r.between(1, 30)) / 10;
     case 2:
       return r.real(0.2, 3);
-    case 3:
-      return {r.between(1, 9), r.between(1, 9)};
     default:
       return static_cast<double>(random_length(r, n)) / static_cast<double>(n + (n == 0 ? 1 : 0));
   }
@@ -67,12 +66,14 @@ float random_roi_edge(Random& r, float usual) {
 void add_lengths_and_roi(Random& r, const Dims& shape, const std::vector<bool>& resized,
                          Resize& op) {
   const bool by_scales = r.one_in(3);
+  const bool fractions = r.one_in(5);
+  const Scale one = fractions ? Scale(1, 1) : Scale(1);
   const std::size_t entries = op.axes.empty() ? shape.size() : op.axes.size();
   std::vector<float> roi(2 * entries);
   for (std::size_t i = 0; i < entries; ++i) {
     const std::size_t axis = op.axes.empty() ? i : (op.axes[i] + shape.size()) % shape.size();
     const std::int64_t n = shape[axis];
-    if (by_scales) op.scales.push_back(resized[axis] ? random_scale(r, n) : Scale(1));
+    if (by_scales) op.scales.push_back(resized[axis] ? random_scale(r, n, fractions) : one);
     if (!by_scales) op.sizes.push_back(resized[axis] ? random_length(r, n) : n);
     roi[i] = resized[axis] ? random_roi_edge(r, 0) : 0;
     roi[entries + i] = resized[axis] ? random_roi_edge(r, 1) : 1;

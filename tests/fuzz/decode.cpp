@@ -1,0 +1,196 @@
+#include "tests/fuzz/decode.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "tests/support/generate.hpp"
+
+namespace respool::test {
+
+std::uint8_t Decoder::byte() {
+  if (bytes_.empty()) return 0;
+  const std::uint8_t first = bytes_.front();
+  bytes_ = bytes_.subspan(1);
+  return first;
+}
+
+std::uint64_t Decoder::bits(int bytes) {
+  std::uint64_t value = 0;
+  while (bytes-- > 0) value = value << 8 | byte();
+  return value;
+}
+
+std::int64_t Decoder::integer(std::int64_t least, std::int64_t greatest) {
+  const int first = byte();
+  if (first < 240) return least + first % (greatest - least + 1);
+  if (first < 246) return byte() - 4;
+  if (first < 248) return static_cast<std::int64_t>(bits(2));
+  if (first == 255) return static_cast<std::int64_t>(bits(8));
+  constexpr std::array kEdges{15, 30, 31, 31, 32, 62, 63};
+  return static_cast<std::int64_t>((1ULL << kEdges[first - 248]) + byte() % 4 - 2);
+}
+
+float Decoder::real(float step) {
+  const int first = byte();
+  if (first >= 240) return std::bit_cast<float>(static_cast<std::uint32_t>(bits(4)));
+  return static_cast<float>(first % 48 - 7) * step;
+}
+
+Dims Decoder::integers(std::size_t usual, std::int64_t least, std::int64_t greatest) {
+  Dims list;
+  for (std::size_t left = length(usual); left > 0; --left) list.push_back(integer(least, greatest));
+  return list;
+}
+
+template <class Enum>
+Enum Decoder::choice(Enum last) {
+  const int first = byte();
+  return static_cast<Enum>(first == 255 ? 99 : first % (static_cast<int>(last) + 1));
+}
+
+// Dense in some order with some gaps and reversals, or anything at all.
+Dims Decoder::strides(const Dims& shape) {
+  const int style = byte() % 8;
+  if (style < 2) return {};
+  if (style == 7) return integers(shape.size(), -40, 199);
+  if (style < 4) return channels_last(DataType::uint8, shape).strides;
+  Dims all = shape;
+  std::uint64_t stride = 1;
+  for (const std::int64_t axis : Random(byte()).permutation(shape.size())) {
+    if (rarely()) stride += byte() % 8;
+    all[axis] = static_cast<std::int64_t>(rarely() ? -stride : stride);
+    stride *= shape[axis];
+  }
+  return all;
+}
+
+Resize Decoder::resize(Case& c) {
+  const std::size_t rank = c.layouts.input.shape.size();
+  Resize op{.mode = choice(ResizeMode::cubic),
+            .coordinate_transformation_mode = choice(CoordinateMode::tf_crop_and_resize),
+            .nearest_mode = choice(NearestMode::legacy),
+            .antialias = flag(),
+            .exclude_outside = flag(),
+            .cubic_coeff_a = flag() ? -real(0.05F) : -0.75F,
+            .extrapolation_value = real(12.5F),
+            .convention = choice(Convention::onnx)};
+  if (flag()) op.axes = integers(1 + byte() % 2, -3, 3);
+  const std::size_t entries = op.axes.empty() ? rank : op.axes.size();
+  const int given = byte() % 4;
+  if (given < 2 || rarely()) op.sizes = integers(entries, 1, 24);
+  for (std::size_t left = given < 2 ? 0 : length(entries); left > 0; --left) {
+    op.scales.push_back(given == 2 ? Scale(flag() ? real(0.1F) : 1)
+                                   : Scale{integer(1, 6), integer(1, 6)});
+  }
+  if (rarely()) op.keep_aspect_ratio_policy = choice(AspectPolicy::not_smaller);
+  for (std::size_t left = flag() ? length(2 * entries) : 0; left > 0; --left) {
+    op.roi.push_back(real(1.0F / 30));
+  }
+  if (rarely()) op.output_shape = integers(rank, 1, 12);
+  if (byte() % 4 != 3) return op;
+
+  c.layouts.output.type = rarely() ? choice(DataType::complex128) : choice(DataType::bfloat16);
+  c.channel_values = std::make_shared<std::vector<float>>(byte() % 9);
+  for (float& value : *c.channel_values) value = real(0.3F);
+  op.channel_scale = std::span(*c.channel_values).first(c.channel_values->size() / 2);
+  if (flag()) op.channel_bias = std::span(*c.channel_values).subspan(op.channel_scale.size());
+  op.channel_axis = integer(-2, 2);
+  return op;
+}
+
+template <class Pool>
+Pool Decoder::pool(const Dims& shape) {
+  const std::size_t spatial = std::max<std::size_t>(shape.size(), 2) - 2;
+  Pool op;
+  if constexpr (requires { op.kernel_shape; }) {
+    op.kernel_shape = integers(spatial, 1, 5);
+    if (flag()) op.strides = integers(spatial, 1, 4);
+    if (flag()) op.pads = integers(2 * spatial, 0, 3);
+    if (rarely()) op.output_shape = integers(shape.size(), 1, 12);
+  }
+  if constexpr (requires { op.dilations; }) {
+    if (flag()) op.dilations = integers(spatial, 1, 3);
+    if (op.pads.empty() || rarely()) op.auto_pad = choice(AutoPad::valid);
+    op.ceil_mode = flag();
+  }
+  if constexpr (requires { op.storage_order; }) op.storage_order = integer(0, 1);
+  if constexpr (requires { op.count_include_pad; }) op.count_include_pad = flag();
+  if constexpr (requires { op.p; }) op.p = flag() ? real(0.25F) : 2;
+  if constexpr (requires { op.output_size; }) op.output_size = integers(spatial, 1, 12);
+  if constexpr (requires { op.convention; }) op.convention = choice(Convention::onnx);
+  if constexpr (requires { op.quantization; }) {
+    const auto zero_point = [&] { return static_cast<std::int32_t>(integer(0, 127)); };
+    if (flag()) op.quantization = {real(0.125F), zero_point(), real(0.125F), zero_point()};
+  }
+  return op;
+}
+
+Case Decoder::call() {
+  Case c;
+  Layout& input = c.layouts.input;
+  input.type = rarely() ? choice(DataType::complex128) : choice(DataType::int8);
+  input.shape = integers(rarely() ? byte() % 10 : 3 + byte() % 2, 1, 10);
+  input.strides = strides(input.shape);
+  c.layouts.output.type = input.type;
+  switch (byte() % 14) {
+    case 0:
+      c.op = pool<MaxPool>(input.shape);
+      break;
+    case 1:
+      c.op = pool<AveragePool>(input.shape);
+      break;
+    case 2:
+      c.op = pool<LpPool>(input.shape);
+      break;
+    case 3:
+      c.op = pool<GlobalMaxPool>(input.shape);
+      break;
+    case 4:
+      c.op = pool<GlobalAveragePool>(input.shape);
+      break;
+    case 5:
+      c.op = pool<GlobalLpPool>(input.shape);
+      break;
+    case 6:
+      c.op = pool<AdaptiveMaxPool>(input.shape);
+      break;
+    case 7:
+      c.op = pool<AdaptiveAveragePool>(input.shape);
+      break;
+    case 8:
+      c.op = pool<MaxUnpool>(input.shape);
+      break;
+    default:
+      c.op = resize(c);
+  }
+  return c;
+}
+
+void Decoder::finish(const Dims& output_shape, Case& c) {
+  Layout& output = c.layouts.output;
+  output.shape = byte() == 255 ? integers(output_shape.size(), 1, 12) : output_shape;
+  output.strides = strides(output.shape);
+  const bool unpool = std::holds_alternative<MaxUnpool>(c.op);
+  if (unpool != (byte() % 4 == 3)) {
+    const Dims& shape = unpool ? c.layouts.input.shape : output.shape;
+    c.layouts.indices = Layout{DataType::int64, shape, strides(shape)};
+  }
+  c.placement = {.at_end = flag(), .gap = rarely() ? byte() % 8U : 0};
+}
+
+void Decoder::fill(Case& c) {
+  const Layout& input = c.layouts.input;
+  Random random(bits(2));
+  const bool real_type = oracle::is_float(input.type) || oracle::is_integer(input.type);
+  c.input =
+      random_data(random, real_type ? Family::linear : Family::nearest, input.type, input.shape);
+  if (!std::holds_alternative<MaxUnpool>(c.op) || c.input.size() == 0) return;
+  c.unpool_indices.resize(c.input.size());
+  const std::int64_t last = std::max<std::int64_t>(oracle::count(c.layouts.output.shape) - 1, 0);
+  const std::int64_t greatest = flag() ? last : last / 4;
+  for (std::int64_t& index : c.unpool_indices) index = random.between(0, greatest);
+  if (flag()) c.unpool_indices.back() = integer(-1, 100);
+}
+
+}  // namespace respool::test

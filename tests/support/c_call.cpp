@@ -1,0 +1,102 @@
+#include "tests/support/c_call.hpp"
+
+namespace respool::test {
+namespace {
+
+respool_ints ints(const Dims& dims) { return {dims.data(), dims.size()}; }
+
+respool_layout layout_in_c(const Layout& layout) {
+  return {static_cast<respool_type>(layout.type), ints(layout.shape), ints(layout.strides)};
+}
+
+}  // namespace
+
+respool_buffers to_c(const Buffers& buffers) {
+  return {buffers.input, buffers.output, buffers.indices, buffers.unpool_indices};
+}
+
+void CCall::set(const Resize& from) {
+  for (const Scale& scale : from.scales) {
+    if (scale.is_fraction)
+      fractions_.insert(fractions_.end(), {scale.numerator, scale.denominator});
+    if (!scale.is_fraction) scales_.push_back(scale.value);
+  }
+  op.sizes = ints(from.sizes);
+  op.scales = {scales_.data(), scales_.size()};
+  op.scale_fractions = {fractions_.data(), fractions_.size()};
+  op.axes = ints(from.axes);
+  op.mode = name(from.mode);
+  op.coordinate_transformation_mode = name(from.coordinate_transformation_mode);
+  op.nearest_mode = name(from.nearest_mode);
+  op.keep_aspect_ratio_policy = name(from.keep_aspect_ratio_policy);
+  op.antialias = from.antialias ? 1 : 0;
+  op.exclude_outside = from.exclude_outside ? 1 : 0;
+  op.cubic_coeff_a = &from.cubic_coeff_a;
+  op.roi = {from.roi.data(), from.roi.size()};
+  op.extrapolation_value = from.extrapolation_value;
+  op.channel_scale = {from.channel_scale.data(), from.channel_scale.size()};
+  op.channel_bias = {from.channel_bias.data(), from.channel_bias.size()};
+  op.channel_axis = &from.channel_axis;
+  op.output_shape = ints(from.output_shape);
+  op.convention = name(from.convention);
+}
+
+template <class Pool>
+void CCall::set(const Pool& from) {
+  if constexpr (requires { from.kernel_shape; }) {
+    op.kernel_shape = ints(from.kernel_shape);
+    op.strides = ints(from.strides);
+    op.pads = ints(from.pads);
+    op.output_shape = ints(from.output_shape);
+  }
+  if constexpr (requires { from.dilations; }) {
+    op.dilations = ints(from.dilations);
+    op.auto_pad = name(from.auto_pad);
+    op.ceil_mode = from.ceil_mode;
+  }
+  if constexpr (requires { from.count_include_pad; }) op.count_include_pad = from.count_include_pad;
+  if constexpr (requires { from.storage_order; }) op.storage_order = from.storage_order;
+  if constexpr (requires { from.p; }) op.p = &from.p;
+  if constexpr (requires { from.output_size; }) op.output_size = ints(from.output_size);
+  if constexpr (requires { from.convention; }) op.convention = name(from.convention);
+  if constexpr (requires { from.quantization; }) {
+    if (!from.quantization) return;
+    const Quantization& q = *from.quantization;
+    quantization_ = {q.x_scale, q.x_zero_point, q.y_scale, q.y_zero_point};
+    op.quantization = &quantization_;
+  }
+}
+
+CCall::CCall(const Case& c, const Execution& how)
+    : layouts{layout_in_c(c.layouts.input), layout_in_c(c.layouts.output), nullptr},
+      execution{sizeof execution, how.threads,
+                how.target == Target::automatic ? nullptr : name(how.target)} {
+  op.struct_size = sizeof op;
+  op.kind = RESPOOL_RESIZE + static_cast<respool_kind>(c.op.index());
+  std::visit([this](const auto& from) { this->set(from); }, c.op);
+  if (!c.layouts.indices) return;
+  indices_ = layout_in_c(*c.layouts.indices);
+  layouts.indices = &indices_;
+}
+
+Result<Dims> CCall::output_shape() const {
+  std::vector<std::int64_t> shape(layouts.input.shape.size);
+  const Status status = call_c(respool_output_shape, &op, layouts.input.shape, shape.data());
+  return status ? Result<Dims>(shape) : status;
+}
+
+Status CCall::create(CPlan& plan) const {
+  respool_plan* created = nullptr;
+  const Status status = call_c(respool_plan_create, &op, &layouts, &execution, &created);
+  plan.reset(created);
+  return status;
+}
+
+Status CCall::plan_and_run(const Buffers& buffers) const {
+  CPlan plan;
+  const Status status = create(plan);
+  const respool_buffers c_buffers = to_c(buffers);
+  return status ? call_c(respool_plan_run, plan.get(), &c_buffers) : status;
+}
+
+}  // namespace respool::test
