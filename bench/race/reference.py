@@ -22,7 +22,7 @@ class Accuracy(str, Enum):
 
 def filter_weights(row: Row, distance: Array) -> Array:
     if row.mode == "linear":
-        return np.clip(1 - distance, 0, None)
+        return np.where(distance < 1, 1 - distance, 0)
     a = row.attrs.get("cubic_coeff_a", -0.75)
     near = np.polyval([a + 2, -(a + 3), 0, 1], distance)
     far = np.polyval([a, -5 * a, 8 * a, -4 * a], distance)
