@@ -90,8 +90,8 @@ def row_table(results: Results) -> str:
     legend = (
         "Times are in microseconds, and the lead is over the fastest peer. The greatest error on "
         "noise follows in brackets unless it is zero: in levels for uint8, otherwise for inputs "
-        "between -1 and 1. † marks an error beyond respool's promise. A peer with an empty cell "
-        "cannot compute the row."
+        "between -1 and 1. † marks an error beyond respool's promise. An empty cell means that "
+        "none of the ways tried with that peer computes the row."
     )
     header = ["Row", "Floor", "respool", "One-shot", "Lead", *results.peers]
     return f"{legend}\n\n{table(header, map(line, results.rows))}"
