@@ -1,0 +1,58 @@
+"""Run the Resize, Upsample and pooling nodes of ONNX models on respool, inside ONNX Runtime.
+
+::
+
+    options = onnxruntime.SessionOptions()
+    respool.onnxruntime.enable(options)
+    session = onnxruntime.InferenceSession("model.onnx", options)
+"""
+
+import threading
+from pathlib import Path
+from typing import Final, Literal
+
+import onnxruntime
+
+__all__ = ["PROVIDER", "enable", "library_path"]
+
+PROVIDER: Final = "RespoolExecutionProvider"
+"""The name under which sessions and profiles list respool."""
+
+_OLDEST_VERSION: Final = (1, 24)
+_registration = threading.Lock()
+
+
+def library_path() -> Path:
+    """Return the plugin's file, which a host in any language can register."""
+    return Path(__file__).with_name("librespool_onnxruntime.so")
+
+
+def enable(
+    session_options: "onnxruntime.SessionOptions", claim: Literal["faster", "all"] = "faster"
+) -> None:
+    """Add respool to the sessions that are made with ``session_options``.
+
+    Make them without ``providers=``, which replaces the providers of the options.
+
+    ``claim="faster"`` takes the nodes where the whole model gains, and ``claim="all"`` every node
+    that respool supports. The other nodes stay with ONNX Runtime.
+    """
+    if claim not in ("faster", "all"):
+        raise ValueError(f"claim is {claim!r}; expected 'faster' or 'all'")
+    if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < _OLDEST_VERSION:
+        raise RuntimeError(
+            f"onnxruntime is version {onnxruntime.__version__}; respool needs 1.24 or later"
+        )
+    if not isinstance(session_options, onnxruntime.SessionOptions):
+        raise TypeError(
+            f"session_options is a {type(session_options).__name__}; "
+            "expected an onnxruntime.SessionOptions"
+        )
+    with _registration:
+        if not _devices():
+            onnxruntime.register_execution_provider_library(PROVIDER, str(library_path()))
+    session_options.add_provider_for_devices(_devices(), {"claim": claim})
+
+
+def _devices() -> "list[onnxruntime.OrtEpDevice]":
+    return [device for device in onnxruntime.get_ep_devices() if device.ep_name == PROVIDER]
