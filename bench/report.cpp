@@ -57,8 +57,9 @@ void Report::finish_table() {
   if (suite_->is_sweep) print_cliffs();
   print_summary("all", "");
   print_summary("float32", "/float32");
-  std::vector<double> verdicts;
-  for (const Row& row : rows_) verdicts.push_back(row.figures.back());
+  std::vector<double> verdicts(rows_.size());
+  std::ranges::transform(rows_, verdicts.begin(),
+                         [](const Row& row) { return row.figures.back(); });
   const auto [least, greatest] = std::ranges::minmax(verdicts);
   std::printf("%s: least %.2f, median %.2f, greatest %.2f\n", suite_->columns.back().c_str(), least,
               median(verdicts), greatest);
