@@ -1,0 +1,12 @@
+// Arranges the axes of a pass into as few loops as its strides allow.
+#pragma once
+
+#include "dispatch/program.hpp"
+
+namespace respool {
+
+// Sets the loops of a pass whose operands and Setup are known. `order` is outermost first.
+// Returns whether they are contiguous where a vector kernel needs it.
+bool arrange_loops(const Program& program, const Order& order, bool has_vectors, Pass& pass);
+
+}  // namespace respool

@@ -1,0 +1,18 @@
+// Chooses the target of a plan.
+#pragma once
+
+#include "kernels/kernel.hpp"
+#include "respool/status.hpp"
+#include "respool/target.hpp"
+
+namespace respool {
+
+struct TargetChoice {
+  Target target = Target::scalar;
+  const KernelSet* kernels = nullptr;
+  const char* reason = "";
+};
+
+Status choose_target(Target wanted, TargetChoice& choice);
+
+}  // namespace respool

@@ -1,0 +1,200 @@
+#include "dispatch/tiling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tables/types.hpp"
+
+namespace respool {
+namespace {
+
+// A tile's stages should leave room in the first-level cache for the data that streams past.
+constexpr double kScratchBudget = 20 * 1024;
+// A tile is also the least work that a thread takes.
+constexpr double kTensorBudget = 128 * 1024;
+// Shorter runs of memory lose the prefetcher, and smaller tiles are mostly overhead.
+constexpr double kShortestRun = 1024;
+// A tile recomputes its neighbour's edge rows, so it should have this many times more of its own.
+constexpr double kOwnRowsPerEdgeRow = 4;
+// Four vectors in flight hide the latency of a fold.
+constexpr std::int64_t kVectorsInLanes = 4;
+constexpr std::int64_t kPermutedRows = 4;
+
+double inputs_for(const Axis& axis, std::int64_t outputs) {
+  return std::min(
+      static_cast<double>(axis.in_length),
+      static_cast<double>(outputs - 1) * axis.step() + static_cast<double>(axis.span()));
+}
+
+struct Limits {
+  std::int64_t least = 1;
+  std::int64_t multiple = 1;
+};
+
+class Tiler {
+ public:
+  Tiler(const Job& job, const Route& route) : job_(job), axes_(job.axes), route_(route) {
+    for (int axis = 0; axis < axes_.rank; ++axis) resize(axis, axes_[axis].out_length);
+    for (int i = 1; i < route.leg_count; ++i) staged_ |= ~route.stages[i].folded;
+    for (int i = 0; i < route.leg_count; ++i)
+      note_leg(route.legs[i], route.stages[i], route.stages[i + 1]);
+    note_runs(route.stages[0]);
+    note_runs(route.stages[route.leg_count]);
+  }
+
+  // Cuts the outer axes first, so that tiles are long runs of memory.
+  Tiling run() {
+    Tiling tiling;
+    for (int index = 0; index < axes_.rank; ++index) {
+      const Axis& axis = axes_[index];
+      if (excess() > 1) shrink(index);
+      AxisTiling& cut = tiling[index];
+      cut = {outputs_[index], ceil_div(axis.out_length, outputs_[index]), 0};
+      if (!axis.folded() || staged_[index] || route_.looks_for_nan)
+        cut.inputs = most_inputs(axis, cut);
+    }
+    return tiling;
+  }
+
+ private:
+  void resize(int axis, std::int64_t outputs) {
+    outputs_[axis] = outputs;
+    inputs_[axis] = inputs_for(axes_[axis], outputs);
+  }
+
+  void require(int axis, double least) {
+    const auto length = static_cast<double>(axes_[axis].out_length);
+    limits_[axis].least = std::max(limits_[axis].least,
+                                   static_cast<std::int64_t>(std::ceil(std::min(least, length))));
+  }
+
+  // Makes the axis, as long as it is in `stage`, at least `least` long.
+  void require_in(const Stage& stage, int axis, std::int64_t least, std::int64_t multiple) {
+    if (stage.folded[axis] || !axes_[axis].folded()) {
+      require(axis, static_cast<double>(least));
+      limits_[axis].multiple = std::max(limits_[axis].multiple, multiple);
+    } else {
+      require(axis, static_cast<double>(least) / std::max(axes_[axis].step(), 1e-6));
+    }
+  }
+
+  void note_leg(const Leg& leg, const Stage& src, const Stage& dst) {
+    if (leg.shape == Shape::transpose) {
+      const std::int64_t lanes = job_.kernels.vector_bytes / bytes_of(dst.type);
+      const std::int64_t floats = job_.kernels.vector_bytes / bytes_of(DataType::float32);
+      require_in(dst, innermost(axes_, dst),
+                 std::max(lanes, std::min<std::int64_t>(kVectorsInLanes * floats, 32)), lanes);
+    }
+    if (leg.axis == kNoAxis) return;
+    const Axis& axis = axes_[leg.axis];
+    if (src.place == Place::scratch || leg.shape == Shape::sliding) {
+      const double edge = static_cast<double>(axis.span()) - axis.step();
+      require(leg.axis, kOwnRowsPerEdgeRow * edge / std::max(axis.step(), 1e-6));
+    }
+    if (leg.shape == Shape::along || leg.shape == Shape::shuffle || leg.shape == Shape::stepped) {
+      // These take whole pixels, and permutes share their tables among a few rows.
+      int i = axes_.rank - 1;
+      for (; src.order[i] != leg.axis; --i)
+        require(src.order[i], static_cast<double>(axes_[src.order[i]].out_length));
+      if (i > 0 && leg.shape != Shape::stepped)
+        require_in(dst, src.order[i - 1], kPermutedRows, kPermutedRows);
+    }
+  }
+
+  // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
+  void note_runs(const Stage& tensor) {
+    double inside = 1;
+    for (int i = axes_.rank - 1; i >= 0 && inside < kShortestRun; --i) {
+      const int axis = tensor.order[i];
+      const double longer = std::max(axes_[axis].step(), 1.0);
+      require(axis, kShortestRun / inside / longer);
+      inside *= static_cast<double>(std::max(axes_[axis].in_length, axes_[axis].out_length));
+    }
+  }
+
+  [[nodiscard]] double bytes(const Stage& stage) const {
+    auto size = static_cast<double>(bytes_of(stage.type) * (stage.positions ? 2 : 1));
+    for (int axis = 0; axis < axes_.rank; ++axis) {
+      size *= stage.folded[axis] ? static_cast<double>(outputs_[axis]) : inputs_[axis];
+    }
+    return size;
+  }
+
+  // How many times over budget the tile is.
+  [[nodiscard]] double excess() const {
+    double scratch = 0;
+    for (int i = 1; i < route_.leg_count; ++i) scratch += bytes(route_.stages[i]);
+    // A search for NaN should leave the input in cache for the first fold.
+    if (route_.looks_for_nan) scratch += bytes(route_.stages[0]);
+    const double tensors = bytes(route_.stages[0]) + bytes(route_.stages[route_.leg_count]);
+    return std::max(scratch / kScratchBudget, tensors / kTensorBudget);
+  }
+
+  // The excess is close to linear in a tile's length, so two samples give the length that fits.
+  void shrink(int axis) {
+    const auto [least, multiple] = limits_[axis];
+    const std::int64_t length = axes_[axis].out_length;
+    if (least >= length) return;
+    const double at_length = excess();
+    resize(axis, least);
+    const double at_least = excess();
+    const double share = at_least < 1 ? (1 - at_least) / (at_length - at_least) : 0;
+    const std::int64_t fitting =
+        least + static_cast<std::int64_t>(share * static_cast<double>(length - least));
+    const std::int64_t even =
+        ceil_div(length, ceil_div(length, std::max(fitting / multiple * multiple, least)));
+    resize(axis, std::min(length, round_up(std::max(even, least), multiple)));
+  }
+
+  static std::int64_t most_inputs(const Axis& axis, AxisTiling cut) {
+    if (!axis.folded()) return cut.outputs;
+    cut.inputs = axis.in_length;
+    if (axis.windows != nullptr && cut.tiles > 1) {
+      return std::min(axis.in_length, static_cast<std::int64_t>(inputs_for(axis, cut.outputs)) +
+                                          (axis.windows->adaptive ? 2 : 0));
+    }
+    std::int64_t most = 1;
+    for (std::int64_t tile = 0; tile < cut.tiles; ++tile)
+      most = std::max(most, tile_range(axis, cut, tile).in_count);
+    return most;
+  }
+
+  const Job& job_;
+  const Axes& axes_;
+  const Route& route_;
+  AxisSet staged_;  // The axes that some stage in scratch holds before their fold.
+  PerAxis<Limits> limits_{};
+  PerAxis<std::int64_t> outputs_{};
+  PerAxis<double> inputs_{};
+};
+
+}  // namespace
+
+Tiling choose_tiling(const Job& job, const Route& route) { return Tiler(job, route).run(); }
+
+Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile) {
+  const std::int64_t first = tile * tiling.outputs;
+  const std::int64_t count = std::min(tiling.outputs, axis.out_length - first);
+  if (!axis.folded()) return {first, count, first, count};
+  if (tiling.inputs == 0) return {0, axis.in_length, first, count};
+  std::int64_t begin = axis.in_length;
+  std::int64_t end = 0;
+  if (const Filter* filter = axis.filter) {
+    for (std::int64_t j = first; j < first + count; ++j) {
+      const std::int32_t* sources = filter->sources + j * filter->pitch;
+      begin = std::min<std::int64_t>(begin, sources[0]);
+      end = std::max<std::int64_t>(end, sources[filter->counts[j] - 1] + 1);
+    }
+  } else if (const Windows& windows = *axis.windows; windows.adaptive) {
+    const Window last = windows.at(first + count - 1);
+    begin = windows.at(first).first;
+    end = last.first + last.count;
+  } else {
+    begin = std::clamp<std::int64_t>(windows.start(first), 0, axis.in_length);
+    end = std::clamp<std::int64_t>(windows.start(first + count - 1) + windows.span(), 0,
+                                   axis.in_length);
+  }
+  return {begin, end - begin, first, count};
+}
+
+}  // namespace respool

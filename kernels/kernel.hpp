@@ -1,0 +1,155 @@
+// The contract between a plan and its kernels. A Kernel works through one Block: rows by columns
+// of a tile. What is the same for every block of a pass is in its Setup. Kernels neither allocate
+// nor schedule, and touch only the block's elements, except that they may read up to
+// kScratchSlack bytes past a row that lies in scratch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "respool/tensor.hpp"
+#include "tables/table.hpp"
+
+namespace respool {
+
+inline constexpr std::int64_t kScratchSlack = 128;
+
+// Sums restart after this many terms, and the parts are added in float64.
+inline constexpr std::int64_t kSumBlock = 64;
+// A contiguous sum runs in this many logical lanes on every target, two terms at a time.
+inline constexpr std::int64_t kReduceLanes = 16;
+inline constexpr std::int64_t kReduceBlock = 2 * kReduceLanes * kSumBlock;
+
+enum class Shape {
+  // The rows are outputs of the folded axis, and each folds whole source rows.
+  across,
+  sliding,  // Overlapping maxima that share their work.
+  argmax,   // Maxima that carry their positions.
+  // The columns are outputs of the folded axis, each `Setup::pixel` elements wide.
+  along,    // One permute per tap, from packed Steps.
+  shuffle,  // The same for picks.
+  stepped,  // Windows at stride 1 or 2 over rows in scratch that hold their padding.
+  reduce,   // Long contiguous windows.
+  // Nothing is folded.
+  copy,
+  transpose,  // The source's columns and the destination's rows are contiguous.
+  map,
+  indices,   // Positions to int64 indices.
+  find_nan,  // Sets the byte at `dst` if the source holds a NaN.
+};
+
+enum class Op {
+  weigh,
+  max,
+  max_of_numbers,  // Quicker, for blocks without a NaN.
+  sum,
+  power_sum,
+  convert,
+  affine,
+  root,
+  divide,
+  requantize,
+};
+
+struct Loop {
+  std::int64_t count = 1;
+  // In bytes. A vector kernel's columns are contiguous unless its Shape says otherwise.
+  std::ptrdiff_t src_stride = 0;
+  std::ptrdiff_t dst_stride = 0;
+  // What each turn adds to a max operator's index.
+  std::int64_t index_step = 0;
+  // If set, turn i reads source `picks[i]` rather than source i.
+  const std::int32_t* picks = nullptr;
+
+  [[nodiscard]] std::ptrdiff_t src_offset(std::int64_t i) const {
+    return (picks == nullptr ? i : picks[i]) * src_stride;
+  }
+};
+
+// A Window as kernels take it, with `first` counted from the block's first source.
+struct Run : Window {
+  float scale = 1;
+};
+
+// One vector of a row's outputs. A store may be a whole vector even if the next Step overwrites
+// part of it; only at the end of a row is `lanes` less than that.
+struct Step {
+  std::int32_t dst_offset;
+  std::int32_t lanes;
+};
+
+// A table packed for one vector width. For each Step and each tap, `windows` has the offset of the
+// source vector, and `vectors` has the lane that each output takes from it, then the weights.
+struct Steps {
+  int taps = 1;
+  int lane_bytes = 4;
+  // Tile t of the axis has Steps [first_step[t], first_step[t + 1]).
+  const std::int32_t* first_step = nullptr;
+  const Step* steps = nullptr;
+  const std::int32_t* windows = nullptr;
+  const std::byte* vectors = nullptr;
+};
+
+// A value per channel, continued cyclically for a vector's length.
+struct ChannelFactors {
+  std::int64_t channels = 1;
+  // Whether neighbouring columns are neighbouring channels; else a block has a single channel.
+  bool interleaved = false;
+  const float* scales = nullptr;
+  const float* biases = nullptr;
+  bool clamp = false;
+  double lowest = 0;
+  double highest = 0;
+};
+
+struct Setup {
+  Shape shape = Shape::copy;
+  Op op = Op::convert;
+  DataType src_type = DataType::float32;
+  DataType dst_type = DataType::float32;
+  bool precise = false;  // Compute in float64.
+  std::int64_t pixel = 1;
+  const Filter* filter = nullptr;
+  const Windows* windows = nullptr;
+  Steps steps{};
+  double power = 1;
+  bool mean = false;
+  // Shape::stepped multiplies by `scales[element]` if there are any, else by `scale`.
+  float scale = 1;
+  const float* scales = nullptr;
+  // Shape::argmax: from a value to its position, in bytes. Zero if the source has none yet.
+  std::ptrdiff_t src_positions = 0;
+  std::ptrdiff_t dst_positions = 0;
+  ChannelFactors factors{};
+  float zero_point = 0;  // Op::requantize adds it last.
+};
+
+struct Block {
+  const std::byte* src = nullptr;
+  std::byte* dst = nullptr;
+  Loop rows{};
+  Loop columns{};
+  // Where the block lies on the folded axis.
+  std::int64_t tile = 0;
+  std::int64_t first_input = 0;
+  std::int64_t first_output = 0;
+  const Run* runs = nullptr;
+  std::int64_t first_index = 0;
+  std::int64_t first_channel = 0;
+  // Op::divide gives `x / factor`; Op::requantize rounds `(x - offset) * factor`.
+  double offset = 0;
+  double factor = 1;
+};
+
+using Kernel = void (*)(const Block&, const Setup&);
+
+// A target's kernels.
+struct KernelSet {
+  std::int64_t vector_bytes = 0;  // Zero for the scalar fallback.
+  // How far apart the sources of one vector of shuffled bytes may lie.
+  std::int64_t byte_window = 0;
+  // Null if the target has no kernel for this shape, op and pair of types.
+  Kernel (*find)(const Setup&) = nullptr;
+};
+
+}  // namespace respool

@@ -1,0 +1,176 @@
+#include <array>
+#include <type_traits>
+
+#include "kernels/scalar/elements.hpp"
+#include "kernels/scalar/scalar.hpp"
+
+namespace respool::scalar {
+namespace {
+
+template <class Work>
+constexpr Work kLowest = -std::numeric_limits<Work>::infinity();
+
+// Adds up the blocks of a long sum.
+template <class Work>
+class Total {
+ public:
+  void add(Work block) {
+    const double sum = sum_ + block;
+    // float64 has no wider type to add in, so it keeps what each addition drops.
+    if (std::is_same_v<Work, double> && std::isfinite(sum)) {
+      dropped_ += std::fabs(sum_) >= std::fabs(block) ? (sum_ - sum) + block : (block - sum) + sum_;
+    }
+    sum_ = sum;
+  }
+  [[nodiscard]] Work value() const { return static_cast<Work>(sum_ + dropped_); }
+
+ private:
+  double sum_ = 0;
+  double dropped_ = 0;
+};
+
+// `add(sum, t)` returns `sum` plus term t.
+template <class Work, class Add>
+Work sum_in_blocks(std::int64_t count, Add add) {
+  Total<Work> total;
+  for (std::int64_t begin = 0; begin < count; begin += kSumBlock) {
+    Work sum = 0;
+    for (std::int64_t t = begin; t < std::min(begin + kSumBlock, count); ++t) sum = add(sum, t);
+    total.add(sum);
+  }
+  return total.value();
+}
+
+// One block of a contiguous sum. A ragged end is read as the last whole group of lanes.
+template <class Work, class Term>
+Work sum_in_lanes(std::int64_t begin, std::int64_t end, Term term) {
+  std::array<Work, kReduceLanes> lanes{};
+  std::int64_t at = begin;
+  for (; at + 2 * kReduceLanes <= end; at += 2 * kReduceLanes) {
+    for (int i = 0; i < kReduceLanes; ++i) lanes[i] += term(at + i) + term(at + kReduceLanes + i);
+  }
+  for (; at < end; at += kReduceLanes) {
+    const std::int64_t group = std::max(begin, std::min(at, end - kReduceLanes));
+    for (std::int64_t i = at; i < std::min(at + kReduceLanes, end); ++i)
+      lanes[i - group] += term(i);
+  }
+  for (int half = kReduceLanes / 2; half > 0; half /= 2) {
+    for (int i = 0; i < half; ++i) lanes[i] += lanes[i + half];
+  }
+  return lanes[0];
+}
+
+template <class Work>
+bool beats(Work value, Work best) {
+  return !std::isnan(best) && !(value <= best);
+}
+
+template <class Work>
+Work fold_window(const Setup& setup, const Run& run, const std::byte* src, std::ptrdiff_t stride) {
+  const auto term = [&](std::int64_t t) {
+    const auto value =
+        load<Work>(setup.src_type, src + (run.first + t * setup.windows->dilation) * stride);
+    if (setup.op != Op::power_sum) return value;
+    if (setup.power == 1) return std::fabs(value);
+    if (setup.power == 2) return value * value;
+    return static_cast<Work>(std::pow(static_cast<double>(std::fabs(value)), setup.power));
+  };
+  if (setup.op == Op::max) {
+    Work best = kLowest<Work>;
+    for (std::int64_t t = 0; t < run.count; ++t) {
+      if (const Work value = term(t); beats(value, best)) best = value;
+    }
+    return best;
+  }
+  Work sum = 0;
+  if (setup.shape == Shape::reduce) {
+    Total<Work> total;
+    for (std::int64_t begin = 0; begin < run.count; begin += kReduceBlock) {
+      total.add(sum_in_lanes<Work>(begin, std::min(begin + kReduceBlock, run.count), term));
+    }
+    sum = total.value();
+  } else {
+    sum = sum_in_blocks<Work>(run.count, [&](Work part, std::int64_t t) { return part + term(t); });
+  }
+  if constexpr (std::is_same_v<Work, float>) return sum * run.scale;
+  return setup.mean && run.divisor > 0 ? sum / static_cast<Work>(run.divisor) : sum;
+}
+
+template <class Work>
+void fold_windows(const Block& block, const Setup& setup) {
+  const bool in_rows = setup.shape == Shape::across;
+  const Loop& folded = in_rows ? block.rows : block.columns;
+  const Loop& other = in_rows ? block.columns : block.rows;
+  for (std::int64_t j = 0; j < folded.count; ++j) {
+    for (std::int64_t i = 0; i < other.count; ++i) {
+      store(setup.dst_type, block.dst + j * folded.dst_stride + i * other.dst_stride,
+            fold_window<Work>(setup, block.runs[j], block.src + i * other.src_stride,
+                              folded.src_stride));
+    }
+  }
+}
+
+template <class Work>
+void weigh(const Block& block, const Setup& setup) {
+  const Filter& filter = *setup.filter;
+  for (std::int64_t j = 0; j < block.rows.count; ++j) {
+    const std::int64_t output = block.first_output + j;
+    for (std::int64_t x = 0; x < block.columns.count; ++x) {
+      const std::byte* src = block.src + x * block.columns.src_stride;
+      const auto add = [&](Work sum, std::int64_t t) {
+        const std::int64_t entry = output * filter.pitch + t;
+        const auto value =
+            load<Work>(setup.src_type,
+                       src + (filter.sources[entry] - block.first_input) * block.rows.src_stride);
+        if constexpr (std::is_same_v<Work, float>) {
+          return std::fma(value, filter.weights[entry], sum);
+        } else {
+          return sum + value * filter.precise_weights[entry];
+        }
+      };
+      store(setup.dst_type, block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride,
+            sum_in_blocks<Work>(filter.counts[output], add));
+    }
+  }
+}
+
+// A Position is as wide as the Work type, and negative for a window with no element.
+template <class Work, class Position>
+void argmax(const Block& block, const Setup& setup) {
+  for (std::int64_t j = 0; j < block.rows.count; ++j) {
+    const Run& run = block.runs[j];
+    for (std::int64_t x = 0; x < block.columns.count; ++x) {
+      Work best = kLowest<Work>;
+      Position where = std::numeric_limits<Position>::lowest();
+      for (std::int64_t t = 0; t < run.count; ++t) {
+        const std::int64_t source = run.first + t * setup.windows->dilation;
+        const std::byte* src =
+            block.src + source * block.rows.src_stride + x * block.columns.src_stride;
+        const auto value = load<Work>(setup.src_type, src);
+        if (t > 0 && !beats(value, best)) continue;
+        best = value;
+        // Unsigned, since spare lanes of scratch hold anything.
+        auto position =
+            static_cast<std::uint64_t>((block.first_input + source) * block.rows.index_step);
+        if (setup.src_positions != 0) position += read<Position>(src + setup.src_positions);
+        where = static_cast<Position>(position);
+      }
+      std::byte* dst = block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride;
+      write(dst, best);
+      write(dst + setup.dst_positions, where);
+    }
+  }
+}
+
+}  // namespace
+
+Kernel find_fold(const Setup& setup) {
+  if (setup.shape == Shape::argmax) {
+    return setup.precise ? argmax<double, std::int64_t> : argmax<float, std::int32_t>;
+  }
+  if (setup.op == Op::max_of_numbers) return nullptr;
+  if (setup.op == Op::weigh) return setup.precise ? weigh<double> : weigh<float>;
+  return setup.precise ? fold_windows<double> : fold_windows<float>;
+}
+
+}  // namespace respool::scalar

@@ -1,0 +1,122 @@
+// Between the bits that tensors store and the float32 lanes that kernels compute in.
+#pragma once
+
+#include "kernels/vector/vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+
+// The lane type that holds a T in memory.
+template <class T>
+using Stored = std::conditional_t<sizeof(T) == 2, std::uint16_t, T>;
+
+template <class T, class D, class V>
+HWY_INLINE hn::Vec<D> widen(D d, V stored) {
+  const hn::RebindToSigned<D> ints;
+  if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
+    return stored;
+  } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
+    const auto value = hn::PromoteTo(d, hn::BitCast(hn::Rebind<T, D>{}, stored));
+    if constexpr (HWY_TARGET != HWY_SSE4) return value;
+    // Without F16C, Highway takes the top exponent for a finite one.
+    const auto top = hn::Ge(hn::Abs(value), hn::Set(d, 65536.0F));
+    const auto infinity = hn::Set(d, std::numeric_limits<float>::infinity());
+    return hn::Or(value, hn::IfThenElseZero(top, infinity));
+  } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
+    return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(ints, stored)));
+  } else {
+    return hn::ConvertTo(d, hn::PromoteTo(ints, stored));
+  }
+}
+
+// Nearest even, below 2^22 in magnitude. Adding 1.5 * 2^23 leaves the integer in the low bits.
+template <class D>
+HWY_INLINE auto round_to_ints(D d, hn::Vec<D> value) {
+  const hn::RebindToSigned<D> ints;
+  const auto shifter = hn::Set(d, 0x1.8p23F);
+  return hn::Sub(hn::BitCast(ints, hn::Add(value, shifter)), hn::BitCast(ints, shifter));
+}
+
+// Sign-extended bfloat16 bits.
+template <class D>
+HWY_INLINE auto round_to_bfloat16(D /*d*/, hn::Vec<D> value) {
+  const hn::RebindToSigned<D> ints;
+  const auto bits = hn::BitCast(ints, value);
+  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(ints, 1));
+  const auto rounded = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), odd));
+  return hn::Or(rounded, hn::VecFromMask(ints, hn::RebindMask(ints, hn::IsNaN(value))));
+}
+
+// What DemoteTo gives where the CPU converts. Highway's emulation for SSE4 varies by version.
+template <class D>
+HWY_INLINE auto round_to_float16(D d, hn::Vec<D> value) {
+  const hn::RebindToSigned<D> ints;
+  const auto magnitude = hn::Min(hn::Abs(value), hn::Set(d, 65536.0F));
+  const auto exponent = hn::And(hn::Max(magnitude, hn::Set(d, 0x1p-14F)),
+                                hn::Set(d, std::numeric_limits<float>::infinity()));
+  // Adding 2^13 times the leading power of two rounds to 11 bits and leaves them at the bottom.
+  const auto shifter = hn::Mul(exponent, hn::Set(d, 0x1p13F));
+  const auto units =
+      hn::Sub(hn::BitCast(ints, hn::Add(magnitude, shifter)), hn::BitCast(ints, shifter));
+  const auto field =
+      hn::Sub(hn::ShiftRight<13>(hn::BitCast(ints, exponent)), hn::Set(ints, 113 << 10));
+  const auto sign = hn::And(hn::BroadcastSignBit(hn::BitCast(ints, value)), hn::Set(ints, -0x8000));
+  return hn::Or3(sign, hn::Add(field, units),
+                 hn::VecFromMask(ints, hn::RebindMask(ints, hn::IsNaN(value))));
+}
+
+// A narrow T in int32 lanes, ready for a saturating pack.
+template <class T, class D>
+HWY_INLINE auto round_to(D d, hn::Vec<D> value) {
+  if constexpr (std::is_same_v<T, hwy::float16_t>) {
+    return round_to_float16(d, value);
+  } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
+    return round_to_bfloat16(d, value);
+  } else {
+    return round_to_ints(d, value);
+  }
+}
+
+template <class T>
+inline constexpr bool kConvertsNatively =
+    std::is_same_v<T, hwy::float16_t>&& HWY_TARGET != HWY_SSE4;
+
+template <class T, class D>
+HWY_INLINE auto narrow([[maybe_unused]] D d, hn::Vec<D> value) {
+  const hn::Rebind<Stored<T>, D> stored;
+  if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
+    return value;
+  } else if constexpr (kConvertsNatively<T>) {
+    return hn::BitCast(stored, hn::DemoteTo(hn::Rebind<T, D>{}, value));
+  } else if constexpr (sizeof(T) == 2) {
+    return hn::BitCast(stored, hn::DemoteTo(hn::Rebind<std::int16_t, D>{}, round_to<T>(d, value)));
+  } else {
+    return hn::DemoteTo(stored, round_to<T>(d, value));
+  }
+}
+
+// Packs four vectors of int32 into one of saturated bytes, in order.
+template <class T, class V>
+HWY_INLINE auto pack_bytes(V a, V b, V c, V d) {
+  using Ints = hn::DFromV<V>;
+  const hn::Repartition<std::int16_t, Ints> shorts;
+  const hn::Repartition<T, Ints> bytes;
+#if HWY_ARCH_X86
+  // x86 packs within 16-byte blocks, and one permute at the end puts those right.
+  const Ints ints;
+  const auto packed = hn::ReorderDemote2To(bytes, hn::ReorderDemote2To(shorts, a, b),
+                                           hn::ReorderDemote2To(shorts, c, d));
+  constexpr int kBlocks = kLanes<Ints> / 4;
+  if constexpr (kBlocks == 1) return packed;
+  HWY_ALIGN std::int32_t order[kLanes<Ints>];
+  for (int i = 0; i < kLanes<Ints>; ++i) order[i] = i % kBlocks * 4 + i / kBlocks;
+  return hn::BitCast(
+      bytes, hn::TableLookupLanes(hn::BitCast(ints, packed), hn::SetTableIndices(ints, order)));
+#else
+  return hn::OrderedDemote2To(bytes, hn::OrderedDemote2To(shorts, a, b),
+                              hn::OrderedDemote2To(shorts, c, d));
+#endif
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

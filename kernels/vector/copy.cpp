@@ -1,0 +1,64 @@
+// Shape::copy: rows of bytes, each from the source row that its Loop picks. A source whose
+// columns do not advance is one element, repeated.
+#include "kernels/vector/pieces.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+template <class Move>
+HWY_INLINE void for_each_row(const Block& block, const Move& move) {
+  const Loop rows = block.rows;
+  const std::byte* src = block.src;
+  std::byte* dst = block.dst;
+  for (std::int64_t y = 0; y < rows.count; ++y)
+    move(src + rows.src_offset(y), dst + y * rows.dst_stride);
+}
+
+// A row shorter than two `kBytes` is its first and its last `kBytes`.
+template <std::int64_t kBytes>
+HWY_INLINE void copy_short_rows(const Block& block, std::int64_t length) {
+  if constexpr (kBytes > 1) {
+    if (length < kBytes) return copy_short_rows<kBytes / 2>(block, length);
+  }
+  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+    hwy::CopyBytes<kBytes>(src, dst);
+    if (length > kBytes) hwy::CopyBytes<kBytes>(src + length - kBytes, dst + length - kBytes);
+  });
+}
+
+void fill(const Block& block, std::int64_t element, std::int64_t length) {
+  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+    HWY_ALIGN std::uint8_t pattern[16];
+    for (int i = 0; i < 16; ++i) pattern[i] = static_cast<std::uint8_t>(src[i & (element - 1)]);
+    const auto repeated = hn::LoadDup128(Bytes{}, pattern);
+    for_each_piece(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<Bytes> vectors[Piece::kVectors];
+      for (auto& vector : vectors) vector = repeated;
+      piece.template store<std::uint8_t>(vectors, dst);
+    });
+  });
+}
+
+void copy(const Block& block, const Setup& setup) {
+  const std::int64_t element = bytes_of(setup.src_type);
+  const std::int64_t length = block.columns.count * element;
+  if (block.columns.src_stride == 0 && block.columns.count > 1) return fill(block, element, length);
+  if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
+  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+    for_each_whole(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<Bytes> vectors[Piece::kVectors];
+      for (int i = 0; i < Piece::kVectors; ++i)
+        vectors[i] = piece.template load<std::uint8_t>(src, i);
+      piece.template store<std::uint8_t>(vectors, dst);
+    });
+  });
+}
+
+}  // namespace
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();
+
+respool::Kernel respool::RESPOOL_TARGET::find_copy(const Setup& setup) {
+  return setup.src_type == setup.dst_type ? copy : nullptr;
+}

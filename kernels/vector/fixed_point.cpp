@@ -1,0 +1,121 @@
+// Interpolation across rows of 8-bit samples with 16-bit weights. The sums are exact, so they
+// equal those of the float32 kernel, at about half the cost per tap.
+#include "kernels/vector/across.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+using Shorts = hn::ScalableTag<std::int16_t>;
+using Ints = hn::ScalableTag<std::int32_t>;
+
+// The sums for one vector of Shorts.
+struct Sums {
+  hn::Vec<Ints> low;
+  hn::Vec<Ints> high;
+};
+
+#if HWY_ARCH_X86
+
+// x86 multiplies and adds neighbouring lanes, so two rows are interleaved.
+HWY_INLINE void add_pair(hn::Vec<Shorts> a, hn::Vec<Shorts> b, const std::int16_t* weights,
+                         Sums& sums) {
+  std::int32_t both = 0;
+  hwy::CopyBytes<sizeof both>(weights, &both);
+  const auto pair = hn::BitCast(Shorts{}, hn::Set(Ints{}, both));
+  sums.low =
+      hn::Add(sums.low, hn::WidenMulPairwiseAdd(Ints{}, hn::InterleaveLower(Shorts{}, a, b), pair));
+  sums.high = hn::Add(sums.high,
+                      hn::WidenMulPairwiseAdd(Ints{}, hn::InterleaveUpper(Shorts{}, a, b), pair));
+}
+
+// Interleaving works within 16-byte blocks, which leaves `low` and `high` alternating.
+template <class D = Ints>
+HWY_INLINE Sums in_order(Sums sums, D d = {}) {
+  if constexpr (kLanes<D> == 4) {
+    return sums;
+  } else if constexpr (kLanes<D> == 8) {
+    return {hn::ConcatLowerLower(d, sums.high, sums.low),
+            hn::ConcatUpperUpper(d, sums.high, sums.low)};
+  } else {
+    HWY_ALIGN std::int32_t order[2 * kLanes<D>];
+    for (int i = 0; i < 2 * kLanes<D>; ++i) order[i] = i / 4 % 2 * kLanes<D> + i / 8 * 4 + i % 4;
+    return {hn::TwoTablesLookupLanes(d, sums.low, sums.high, hn::SetTableIndices(d, order)),
+            hn::TwoTablesLookupLanes(d, sums.low, sums.high,
+                                     hn::SetTableIndices(d, order + kLanes<D>))};
+  }
+}
+
+#else
+
+// NEON's widening multiply-add keeps the lower half's sums apart from the upper half's.
+HWY_INLINE void add_pair(hn::Vec<Shorts> a, hn::Vec<Shorts> b, const std::int16_t* weights,
+                         Sums& sums) {
+  sums.low =
+      hn::ReorderWidenMulAccumulate(Ints{}, a, hn::Set(Shorts{}, weights[0]), sums.low, sums.high);
+  sums.low =
+      hn::ReorderWidenMulAccumulate(Ints{}, b, hn::Set(Shorts{}, weights[1]), sums.low, sums.high);
+}
+
+HWY_INLINE Sums in_order(Sums sums) { return sums; }
+
+#endif
+
+template <class In, int kVectors>
+HWY_INLINE void weigh_piece(const FilterTaps& taps, const std::int16_t* weights, float unit,
+                            std::int64_t x, float* dst) {
+  Sums sums[kVectors];
+  for (Sums& sum : sums) sum = {hn::Zero(Ints{}), hn::Zero(Ints{})};
+  const auto add_rows = [&](std::int64_t t, std::int64_t u, const std::int16_t* pair) RESPOOL_BODY {
+    const In* a = elements<In>(taps.row(t)) + x;
+    const In* b = elements<In>(taps.row(u)) + x;
+    const hn::Rebind<In, Shorts> samples;
+    for (int i = 0; i < kVectors; ++i) {
+      add_pair(hn::PromoteTo(Shorts{}, hn::LoadU(samples, a + i * kLanes<Shorts>)),
+               hn::PromoteTo(Shorts{}, hn::LoadU(samples, b + i * kLanes<Shorts>)), pair, sums[i]);
+    }
+  };
+  std::int64_t t = 0;
+  for (; t + 1 < taps.count; t += 2) add_rows(t, t + 1, weights + t);
+  if (t < taps.count) {
+    const std::int16_t alone[2] = {weights[t], 0};
+    add_rows(t, t, alone);
+  }
+  const Floats d;
+  for (int i = 0; i < kVectors; ++i) {
+    const Sums ordered = in_order(sums[i]);
+    float* to = dst + x + i * kLanes<Shorts>;
+    hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.low), hn::Set(d, unit)), d, to);
+    hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.high), hn::Set(d, unit)), d, to + kLanes<Floats>);
+  }
+}
+
+template <class In>
+void weigh(const Block& given, const Setup& setup) {
+  const Block block = given;
+  const Filter filter = *setup.filter;
+  const std::int64_t length = block.columns.count;
+  if (length < kLanes<Shorts>) return find_weigh(setup)(block, setup);
+  for (std::int64_t j = 0; j < block.rows.count; ++j) {
+    const FilterTaps taps = filter_taps(block, filter, j);
+    const std::int16_t* weights = filter.fixed_weights + (block.first_output + j) * filter.pitch;
+    float* dst = elements<float>(block.dst + j * block.rows.dst_stride);
+    for_each_whole(Shorts{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      weigh_piece<In, Piece::kVectors>(taps, weights, filter.fixed_unit, piece.x, dst);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();
+
+respool::Kernel respool::RESPOOL_TARGET::find_fixed_point(const Setup& setup) {
+  // Up to here, converting the samples costs no more than converting the sums.
+  constexpr int kMostFloatTaps = 3;
+  if (setup.filter->fixed_weights == nullptr || setup.filter->most_taps <= kMostFloatTaps ||
+      setup.dst_type != DataType::float32) {
+    return nullptr;
+  }
+  return ByteTypes::find(setup.src_type, []<class In>() { return weigh<In>; });
+}

@@ -1,0 +1,146 @@
+// Shape::transpose: row y of the source becomes column y of the destination.
+#include "kernels/vector/pieces.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+// Lanes in a 16-byte block, within which shuffles are cheap on every target.
+template <class T>
+inline constexpr int kSide = 16 / sizeof(T);
+
+// Each block of the vector comes from its own row, `stride` bytes after the last.
+template <class D>
+HWY_INLINE hn::Vec<D> load_blocks(D d, const std::byte* src, std::ptrdiff_t stride) {
+  using T = hn::TFromD<D>;
+  if constexpr (kLanes<D> == kSide<T>) {
+    return hn::LoadU(d, elements<T>(src));
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_blocks(half, src + kLanes<D> / kSide<T> / 2 * stride, stride),
+                       load_blocks(half, src, stride));
+  }
+}
+
+// A vector's worth of rows by a block's worth of columns, by repeated perfect shuffles.
+template <class D>
+HWY_INLINE void transpose_patch(D d, const std::byte* src, std::ptrdiff_t src_stride,
+                                std::byte* dst, std::ptrdiff_t dst_stride) {
+  using T = hn::TFromD<D>;
+  constexpr int kCount = kSide<T>;
+  hn::Vec<D> v[kCount];
+  HWY_UNROLL(16)
+  for (int i = 0; i < kCount; ++i) v[i] = load_blocks(d, src + i * src_stride, kCount * src_stride);
+  HWY_UNROLL(4)
+  for (int round = 1; round < kCount; round *= 2) {
+    hn::Vec<D> mixed[kCount];
+    HWY_UNROLL(8)
+    for (int i = 0; i < kCount / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveLower(d, v[i], v[i + kCount / 2]);
+      mixed[2 * i + 1] = hn::InterleaveUpper(d, v[i], v[i + kCount / 2]);
+    }
+    HWY_UNROLL(16)
+    for (int i = 0; i < kCount; ++i) v[i] = mixed[i];
+  }
+  HWY_UNROLL(16)
+  for (int i = 0; i < kCount; ++i) hn::StoreU(v[i], d, elements<T>(dst + i * dst_stride));
+}
+
+// The last patch on either side overlaps its neighbour. The longer side is walked in order.
+template <class D>
+HWY_INLINE void transpose_patches(D d, const Block& block) {
+  using T = hn::TFromD<D>;
+  const std::int64_t rows = block.rows.count;
+  const std::int64_t columns = block.columns.count;
+  if constexpr (kLanes < D >> kSide<T>) {
+    if (rows < kLanes<D>) return transpose_patches(hn::Half<D>{}, block);
+  }
+  const auto patch = [&](std::int64_t y, std::int64_t x) RESPOOL_BODY {
+    y = std::min(y, rows - kLanes<D>);
+    x = std::min(x, columns - kSide<T>);
+    transpose_patch(d, block.src + y * block.rows.src_stride + x * sizeof(T), block.rows.src_stride,
+                    block.dst + x * block.columns.dst_stride + y * sizeof(T),
+                    block.columns.dst_stride);
+  };
+  if (columns > rows) {
+    for (std::int64_t y = 0; y < rows; y += kLanes<D>) {
+      for (std::int64_t x = 0; x < columns; x += kSide<T>) patch(y, x);
+    }
+  } else {
+    for (std::int64_t x = 0; x < columns; x += kSide<T>) {
+      for (std::int64_t y = 0; y < rows; y += kLanes<D>) patch(y, x);
+    }
+  }
+}
+
+// Dense pixels of two to four channels, to planes or from them.
+template <class T, int kChannels, bool kToPlanes>
+void convert_pixels(const Block& block, std::int64_t pixels) {
+  using D = hn::CappedTag<T, 16>;
+  const D d;
+  for (std::int64_t next = 0; next < pixels; next += kLanes<D>) {
+    const std::int64_t x = std::min(next, pixels - kLanes<D>);
+    hn::Vec<D> v[kChannels];
+    if constexpr (kToPlanes) {
+      const T* src = elements<T>(block.src) + x * kChannels;
+      if constexpr (kChannels == 2) hn::LoadInterleaved2(d, src, v[0], v[1]);
+      if constexpr (kChannels == 3) hn::LoadInterleaved3(d, src, v[0], v[1], v[2]);
+      if constexpr (kChannels == 4) hn::LoadInterleaved4(d, src, v[0], v[1], v[2], v[3]);
+      for (int c = 0; c < kChannels; ++c) {
+        hn::StoreU(v[c], d, elements<T>(block.dst + c * block.columns.dst_stride) + x);
+      }
+    } else {
+      for (int c = 0; c < kChannels; ++c)
+        v[c] = hn::LoadU(d, elements<T>(block.src + c * block.rows.src_stride) + x);
+      T* dst = elements<T>(block.dst) + x * kChannels;
+      if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, dst);
+      if constexpr (kChannels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, dst);
+      if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, dst);
+    }
+  }
+}
+
+template <class T, bool kToPlanes>
+bool try_pixels(const Block& block) {
+  const std::int64_t pixels = kToPlanes ? block.rows.count : block.columns.count;
+  const std::int64_t channels = kToPlanes ? block.columns.count : block.rows.count;
+  const std::ptrdiff_t stride = kToPlanes ? block.rows.src_stride : block.columns.dst_stride;
+  if (pixels < 16 || stride != channels * static_cast<std::ptrdiff_t>(sizeof(T))) return false;
+  if (channels == 2) convert_pixels<T, 2, kToPlanes>(block, pixels);
+  if (channels == 3) convert_pixels<T, 3, kToPlanes>(block, pixels);
+  if (channels == 4) convert_pixels<T, 4, kToPlanes>(block, pixels);
+  return 2 <= channels && channels <= 4;
+}
+
+template <class T>
+void transpose(const Block& given, const Setup& /*setup*/) {
+  const Block block = given;
+  if (block.rows.count >= kSide<T> && block.columns.count >= kSide<T>) {
+    return transpose_patches(hn::ScalableTag<T>{}, block);
+  }
+  if (try_pixels<T, true>(block) || try_pixels<T, false>(block)) return;
+  for (std::int64_t y = 0; y < block.rows.count; ++y) {
+    for (std::int64_t x = 0; x < block.columns.count; ++x) {
+      hwy::CopyBytes<sizeof(T)>(block.src + y * block.rows.src_stride + x * sizeof(T),
+                                block.dst + x * block.columns.dst_stride + y * sizeof(T));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();
+
+respool::Kernel respool::RESPOOL_TARGET::find_transpose(const Setup& setup) {
+  if (setup.src_type != setup.dst_type) return nullptr;
+  switch (bytes_of(setup.src_type)) {
+    case 1:
+      return transpose<std::uint8_t>;
+    case 2:
+      return transpose<std::uint16_t>;
+    case 4:
+      return transpose<std::uint32_t>;
+    default:
+      return nullptr;
+  }
+}

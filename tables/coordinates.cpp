@@ -1,0 +1,93 @@
+#include "tables/coordinates.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tables/errors.hpp"
+
+namespace respool {
+namespace {
+
+Coordinates align_corners(const ResizeAxis& axis, Convention convention) {
+  const Int128 last = axis.in_length - 1;
+  if (convention == Convention::frameworks) return {0, last, axis.out_length - 1};
+  const auto [top, bottom] = axis.scale;
+  const Int128 divisor = Int128{axis.in_length} * top - bottom;
+  return divisor > 0 ? Coordinates{0, last * bottom, divisor} : Coordinates{};
+}
+
+Coordinates uncropped(const Resize& op, const ResizeAxis& axis) {
+  const Int128 top = axis.scale.numerator;
+  const Int128 bottom = axis.scale.denominator;
+  const bool single = axis.out_length == 1;
+  switch (op.coordinate_transformation_mode) {
+    case CoordinateMode::half_pixel_symmetric:
+      return {(axis.in_length - 1) * top - (axis.out_length - 1) * bottom, 2 * bottom, 2 * top};
+    case CoordinateMode::asymmetric:
+      return {0, bottom, top};
+    case CoordinateMode::tf_half_pixel_for_nn:
+      return {bottom, 2 * bottom, 2 * top};
+    case CoordinateMode::align_corners:
+      return single ? Coordinates{} : align_corners(axis, op.convention);
+    case CoordinateMode::pytorch_half_pixel:
+      if (single) return {};
+      [[fallthrough]];
+    default:
+      return {bottom - top, 2 * bottom, 2 * top};
+  }
+}
+
+// Narrows the coordinates to the outputs that fall within [0, last].
+void keep_inside(Int128 last, Coordinates& c) {
+  const Int128 top = last * c.denominator;
+  Int128 begin = 0;
+  Int128 end = c.count;
+  if (c.step == 0) {
+    if (c.first < 0 || c.first > top) end = 0;
+  } else {
+    const Int128 pace = c.step > 0 ? c.step : -c.step;
+    const Int128 past_entry = c.step > 0 ? c.first : top - c.first;
+    begin = std::clamp<Int128>(-floor_div(past_entry, pace), 0, end);
+    end = std::clamp<Int128>(floor_div(top - past_entry, pace) + 1, begin, end);
+  }
+  c.first += begin * c.step;
+  c.begin = static_cast<std::int64_t>(begin);
+  c.count = static_cast<std::int64_t>(end - begin);
+}
+
+Status cropped(const ResizeAxis& axis, Coordinates& coordinates) {
+  // The roi over one denominator.
+  const Int128 start = Int128{axis.roi_start.numerator} * axis.roi_end.denominator;
+  const Int128 end = Int128{axis.roi_end.numerator} * axis.roi_start.denominator;
+  const Int128 unit = Int128{axis.roi_start.denominator} * axis.roi_end.denominator;
+  const double largest = (std::fabs(static_cast<double>(start)) +
+                          std::fabs(static_cast<double>(end)) + static_cast<double>(unit)) *
+                         static_cast<double>(axis.in_length) * static_cast<double>(axis.out_length);
+  if (largest >= static_cast<double>(kCoordinateLimit)) {
+    return unsupported("roi needs coordinates of more than 124 bits on an axis of length %s",
+                       Text(axis.in_length).c_str());
+  }
+  const Int128 last = axis.in_length - 1;
+  const Int128 steps = axis.out_length - 1;
+  coordinates = steps == 0 ? Coordinates{last * (start + end), 0, 2 * unit}
+                           : Coordinates{last * start * steps, last * (end - start), unit * steps};
+  coordinates.count = axis.out_length;
+  keep_inside(last, coordinates);
+  return {};
+}
+
+}  // namespace
+
+Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& coordinates) {
+  if (axis.scale.numerator == 0) {
+    return unsupported("scales has an entry below 2^-38, which allows only an empty output");
+  }
+  if (op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize) {
+    return cropped(axis, coordinates);
+  }
+  coordinates = uncropped(op, axis);
+  coordinates.count = axis.out_length;
+  return {};
+}
+
+}  // namespace respool

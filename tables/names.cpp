@@ -1,0 +1,93 @@
+// The enums as text.
+#include <array>
+#include <cstdio>
+#include <initializer_list>
+
+#include "respool/operators.hpp"
+#include "tables/errors.hpp"
+
+namespace respool {
+namespace {
+
+// An attribute's name, then the name of each of its values in the enum's order.
+constexpr auto names(Convention /*unused*/) {
+  return std::array{"convention", "frameworks", "onnx"};
+}
+constexpr auto names(ResizeMode /*unused*/) {
+  return std::array{"mode", "nearest", "linear", "cubic"};
+}
+constexpr auto names(CoordinateMode /*unused*/) {
+  return std::array{"coordinate_transformation_mode",
+                    "half_pixel",
+                    "half_pixel_symmetric",
+                    "pytorch_half_pixel",
+                    "asymmetric",
+                    "tf_half_pixel_for_nn",
+                    "align_corners",
+                    "tf_crop_and_resize"};
+}
+constexpr auto names(NearestMode /*unused*/) {
+  return std::array{"nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil",
+                    "legacy"};
+}
+constexpr auto names(AspectPolicy /*unused*/) {
+  return std::array{"keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller"};
+}
+constexpr auto names(AutoPad /*unused*/) {
+  return std::array{"auto_pad", "NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"};
+}
+constexpr auto names(DataType /*unused*/) {
+  return std::array{"type",  "float32", "float64",   "float16",   "bfloat16", "uint8",
+                    "int8",  "uint16",  "int16",     "uint32",    "int32",    "uint64",
+                    "int64", "bool",    "complex64", "complex128"};
+}
+constexpr auto names(Target /*unused*/) {
+  return std::array{"target", "automatic", "scalar",     "sse4",
+                    "avx2",   "avx512",    "avx512vbmi", "neon"};
+}
+
+Status unknown_name(std::string_view text, std::span<const char* const> words) {
+  constexpr std::size_t kLongestEcho = 40;
+  std::array<char, 160> accepted{};
+  std::size_t used = 0;
+  for (const char* word : words.subspan(1)) {
+    used += std::snprintf(accepted.data() + used, accepted.size() - used, "%s%s",
+                          used == 0 ? "" : ", ", word);
+  }
+  return invalid("%s is \"%.*s\", but must be one of %s", words[0],
+                 static_cast<int>(std::min(text.size(), kLongestEcho)),
+                 text.empty() ? "" : text.data(), accepted.data());
+}
+
+}  // namespace
+
+template <class Enum>
+Result<Enum> parse(std::string_view text) noexcept {
+  static constexpr auto kNames = names(Enum{});
+  for (std::size_t i = 1; i < kNames.size(); ++i) {
+    if (text == kNames[i]) return static_cast<Enum>(i - 1);
+  }
+  return unknown_name(text, kNames);
+}
+
+template <class Enum>
+const char* name(Enum value) noexcept {
+  static constexpr auto kNames = names(Enum{});
+  const auto index = static_cast<std::size_t>(value);
+  return index < kNames.size() - 1 ? kNames[index + 1] : "";
+}
+
+#define RESPOOL_NAMED(Enum)                                                 \
+  template RESPOOL_API Result<Enum> parse<Enum>(std::string_view) noexcept; \
+  template RESPOOL_API const char* name<Enum>(Enum) noexcept
+
+RESPOOL_NAMED(Convention);
+RESPOOL_NAMED(ResizeMode);
+RESPOOL_NAMED(CoordinateMode);
+RESPOOL_NAMED(NearestMode);
+RESPOOL_NAMED(AspectPolicy);
+RESPOOL_NAMED(AutoPad);
+RESPOOL_NAMED(DataType);
+RESPOOL_NAMED(Target);
+
+}  // namespace respool

@@ -1,0 +1,40 @@
+#include "tables/problem.hpp"
+
+#include "tables/checks.hpp"
+#include "tables/pooling.hpp"
+#include "tables/resize.hpp"
+
+namespace respool {
+
+Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept {
+  RESPOOL_TRY(check_shape("input shape", input_shape));
+  Dims shape;
+  if (const auto* resize = std::get_if<Resize>(&op)) {
+    RESPOOL_TRY(resize_shape(*resize, input_shape, shape));
+  } else if (const auto* unpool = std::get_if<MaxUnpool>(&op)) {
+    RESPOOL_TRY(unpool_shape(*unpool, input_shape, shape));
+  } else {
+    RESPOOL_TRY(pool_shape(op, input_shape, shape));
+  }
+  RESPOOL_TRY(check_shape("output shape", shape));
+  return shape;
+}
+
+Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem) {
+  if (const auto* resize = std::get_if<Resize>(&op)) {
+    RESPOOL_TRY(pose_resize(*resize, layouts, arena, problem));
+  } else if (const auto* unpool = std::get_if<MaxUnpool>(&op)) {
+    RESPOOL_TRY(pose_unpool(*unpool, layouts, problem));
+  } else {
+    RESPOOL_TRY(pose_pool(op, layouts, arena, problem));
+  }
+  if (layouts.indices && !problem.with_indices) {
+    return invalid("indices is given, but only the max operators and MaxUnpool take it");
+  }
+  if (layouts.indices && layouts.indices->type != DataType::int64) {
+    return invalid("indices type is %s, but must be int64", name(layouts.indices->type));
+  }
+  return {};
+}
+
+}  // namespace respool

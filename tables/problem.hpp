@@ -1,0 +1,77 @@
+// A Problem is an operator with its ONNX meaning worked out: one fold, a table for each axis that
+// it changes, and what then happens to each result.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "respool/operators.hpp"
+#include "respool/plan.hpp"
+#include "tables/arena.hpp"
+#include "tables/table.hpp"
+
+namespace respool {
+
+inline constexpr std::int64_t kMostExtent = (std::int64_t{1} << 31) - 1;
+
+enum class Fold { pick, weigh, max, sum, unpool };
+
+// What happens between the last fold and the output.
+enum class Finish {
+  convert,
+  affine,      // Clamp to the input type's range, then scale and bias by channel.
+  root,        // Lp.
+  divide,      // Integer average.
+  requantize,  // Quantised average.
+};
+
+struct AxisTable {
+  std::int64_t in_length = 0;
+  // Outputs [out_begin, out_begin + out_length) come from the table; the rest are extrapolated.
+  std::int64_t out_begin = 0;
+  std::int64_t out_length = 0;
+  // None is set for an axis that is copied, or that repeats its only input.
+  const std::int32_t* picks = nullptr;
+  const Filter* filter = nullptr;
+  const Windows* windows = nullptr;
+  // What a step along this input axis adds to a max operator's index.
+  std::int64_t index_step = 0;
+
+  [[nodiscard]] bool folded() const {
+    return picks != nullptr || filter != nullptr || windows != nullptr;
+  }
+};
+
+struct Problem {
+  Fold fold = Fold::pick;
+  Finish finish = Finish::convert;
+  std::array<AxisTable, kMaxRank> axes{};
+  // Whether float32 is too narrow to compute in.
+  bool precise = false;
+  bool with_indices = false;
+  // Sums: each is divided by its window's divisor, or adds up |x|^power.
+  bool mean = false;
+  std::optional<double> power{};
+  Quantization quantization{};
+  double extrapolation_value = 0;
+  // Finish::affine. The axis is absent when all channels share their scale and bias.
+  std::optional<std::size_t> channel_axis{};
+  std::span<const float> channel_scale{};
+  std::span<const float> channel_bias{};
+  // Fold::unpool: the shape that indices count over.
+  Dims indexed_shape{};
+
+  [[nodiscard]] float scale_of(std::int64_t channel) const {
+    return channel_scale.empty() ? 1 : channel_scale[channel_scale.size() == 1 ? 0 : channel];
+  }
+  [[nodiscard]] float bias_of(std::int64_t channel) const {
+    return channel_bias.empty() ? 0 : channel_bias[channel_bias.size() == 1 ? 0 : channel];
+  }
+};
+
+// Checks the operator against checked layouts. Tables are built only for a non-empty output.
+Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem);
+
+}  // namespace respool

@@ -1,0 +1,85 @@
+// Facts about element types.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "respool/tensor.hpp"
+
+namespace respool {
+
+constexpr std::int64_t bytes_of(DataType type) {
+  using enum DataType;
+  switch (type) {
+    case uint8:
+    case int8:
+    case boolean:
+      return 1;
+    case float16:
+    case bfloat16:
+    case uint16:
+    case int16:
+      return 2;
+    case float32:
+    case uint32:
+    case int32:
+      return 4;
+    case float64:
+    case uint64:
+    case int64:
+    case complex64:
+      return 8;
+    case complex128:
+      return 16;
+  }
+  return 0;
+}
+
+constexpr bool is_float(DataType type) {
+  using enum DataType;
+  return type == float32 || type == float64 || type == float16 || type == bfloat16;
+}
+
+constexpr bool is_8_bit_integer(DataType type) {
+  return type == DataType::uint8 || type == DataType::int8;
+}
+
+// Whether arithmetic on the type can run in float32.
+constexpr bool fits_float32(DataType type) {
+  return is_8_bit_integer(type) || (is_float(type) && type != DataType::float64);
+}
+
+// Calls `use` with a zero of the C++ type behind an integer DataType. False for any other type.
+template <class Use>
+constexpr bool visit_integer(DataType type, Use use) {
+  const auto visit = [&](DataType candidate, auto zero) {
+    if (type == candidate) use(zero);
+    return type == candidate;
+  };
+  using enum DataType;
+  return visit(uint8, std::uint8_t{}) || visit(int8, std::int8_t{}) ||
+         visit(uint16, std::uint16_t{}) || visit(int16, std::int16_t{}) ||
+         visit(uint32, std::uint32_t{}) || visit(int32, std::int32_t{}) ||
+         visit(uint64, std::uint64_t{}) || visit(int64, std::int64_t{});
+}
+
+constexpr bool is_real(DataType type) {
+  return is_float(type) || visit_integer(type, [](auto) {});
+}
+
+struct ValueRange {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+};
+
+constexpr ValueRange range_of(DataType type) {
+  ValueRange range;
+  visit_integer(type, [&](auto zero) {
+    using Limits = std::numeric_limits<decltype(zero)>;
+    range = {static_cast<double>(Limits::lowest()), static_cast<double>(Limits::max())};
+  });
+  return range;
+}
+
+}  // namespace respool
