@@ -44,7 +44,10 @@ Rational::Rational(Int top, Int bottom) : top_(top), bottom_(bottom) {
 Rational Rational::exactly(double value) {
   if (std::abs(value) > 0x1p100) throw Undecided("a float outgrew 128 bits");
   Int bottom = 1;
-  for (; value != std::floor(value); value *= 2) bottom = times(bottom, 2);
+  while (value != std::floor(value)) {
+    value *= 2;
+    bottom = times(bottom, 2);
+  }
   return {static_cast<Int>(value), bottom};
 }
 

@@ -127,7 +127,7 @@ std::string wrong_answer(const oracle::Answer& answer, const Outcome& outcome) {
 
 std::string different_bits(const Outcome& a, const Outcome& b) {
   if (std::string fault = misbehaviour(a) + misbehaviour(b); !fault.empty()) return fault;
-  const std::string indices = different_indices(a, b.indices);
+  std::string indices = different_indices(a, b.indices);
   if (a.output.bytes == b.output.bytes) return indices;
   return different_elements(canonical(a.output), canonical(b.output)) + indices;
 }
