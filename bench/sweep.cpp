@@ -49,7 +49,7 @@ void configure(Op& op, const Point& point) {
   } else if constexpr (requires { op.output_size; }) {
     op.output_size = size;
   } else if constexpr (requires { op.dilations; }) {
-    const int64_t pad = (point.kernel - 1) / 2 * point.dilation;
+    const int64_t pad = point.kernel == point.stride ? 0 : (point.kernel - 1) / 2 * point.dilation;
     op.kernel_shape = {point.kernel, point.kernel};
     op.strides = {point.stride, point.stride};
     op.dilations = {point.dilation, point.dilation};
@@ -64,7 +64,9 @@ class Series {
       : subject_(subject), storage_(storage), workloads_(workloads) {}
 
   void widths() {
-    for (const int64_t width : {1, 2, 3, 5, 7, 8, 13, 16, 17, 31, 33, 64, 127, 257, 1025}) {
+    // Most operators merely copy a plane of one element, which makes it nobody's neighbour.
+    add("single/1x1", at_usual_ratio({.height = 1, .width = 1}));
+    for (const int64_t width : {2, 3, 5, 7, 8, 13, 16, 17, 31, 33, 64, 127, 257, 1025}) {
       add("width/" + to_string(width),
           at_usual_ratio({.height = width > 64 ? 8 : width, .width = width}));
     }
@@ -84,8 +86,8 @@ class Series {
     }
     add("one-axis/rows", {3, 120, 120, subject_.ratio, 1});
     add("one-axis/columns", {3, 120, 120, 1, subject_.ratio});
-    add("from-tiny/1x1", {3, 1, 1, 300, 300});
-    add("from-tiny/2x2", {3, 2, 2, 150, 150});
+    add("from-1x1/300x300", {3, 1, 1, 300, 300});
+    add("from-2x2/300x300", {3, 2, 2, 150, 150});
   }
 
   void windows() {

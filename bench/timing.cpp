@@ -33,7 +33,8 @@ std::vector<double> time_in_turns(const std::vector<std::function<void()>>& call
   const Seconds turn = budget / (kTurnsWanted * static_cast<double>(calls.size()));
   const auto deadline = Clock::now() + budget;
   std::vector<std::vector<double>> turns(calls.size());
-  while (turns[0].size() < kFewestTurns || Clock::now() < deadline) {
+  const std::size_t fewest = budget > Seconds::zero() ? kFewestTurns : 1;
+  while (turns[0].size() < fewest || Clock::now() < deadline) {
     for (std::size_t i = 0; i < calls.size(); ++i) turns[i].push_back(take_turn(calls[i], turn));
   }
   std::vector<double> medians(calls.size());

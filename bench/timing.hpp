@@ -10,7 +10,8 @@ namespace respool::bench {
 using Seconds = std::chrono::duration<double>;
 
 // Each call's microseconds, as the median of its turns. It takes about `budget` in all, or three
-// turns each if that is longer. A turn starts with an untimed call, which warms the caches.
+// turns each if that is longer, or one if there is no budget. A turn starts with an untimed call,
+// which warms the caches.
 std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget);
 
 double median(std::vector<double> values);
