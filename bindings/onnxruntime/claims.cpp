@@ -37,22 +37,17 @@ bool is_one_of(const Operator& op) {
   return (std::holds_alternative<Ops>(op) || ...);
 }
 
-// Where shape inference lost the rank, the length of an attribute or operand may still fix it.
+// Where shape inference lost the rank, the length of Resize's scales or sizes may still fix it.
 bool has_supported_rank(const Candidate& candidate) {
   const Node& node = candidate.node;
   if (!node.input_shape.empty()) return node.input_shape.size() <= kMaxRank;
-  if (const auto* resize = std::get_if<Resize>(&node.op)) {
-    const auto slot = node.slots.sizes ? node.slots.sizes : node.slots.scales;
-    if (!slot) return resize->scales.size() <= kMaxRank;
-    const Dims list = inferred_shape(candidate.graph_node.GetInputs()[*slot].TypeInfo());
-    return resize->axes.empty() && list.size() == 1 && list[0] > 0 &&
-           list[0] <= static_cast<std::int64_t>(kMaxRank);
-  }
-  const auto window_fits = [](const auto& op) {
-    if constexpr (requires { op.kernel_shape; }) return op.kernel_shape.size() + 2 <= kMaxRank;
-    return false;
-  };
-  return std::visit(window_fits, node.op);
+  const auto* resize = std::get_if<Resize>(&node.op);
+  if (resize == nullptr) return true;  // ONNX Runtime's own pooling stops at a lower rank.
+  const auto slot = node.slots.sizes ? node.slots.sizes : node.slots.scales;
+  if (!slot) return resize->scales.size() <= kMaxRank;
+  const Dims list = inferred_shape(candidate.graph_node.GetInputs()[*slot].TypeInfo());
+  return resize->axes.empty() && list.size() == 1 && list[0] > 0 &&
+         list[0] <= static_cast<std::int64_t>(kMaxRank);
 }
 
 void predict_shapes(Candidate& candidate) {
@@ -82,48 +77,58 @@ bool has_blocked_mode(const Resize& op) {
 }
 
 bool enlarges_planes_by_whole_numbers(const Shapes& shapes) {
-  const auto& [input, output] = shapes;
-  const auto whole = [&shapes](std::size_t axis) {
-    return shapes.input[axis] > 0 && shapes.output[axis] % shapes.input[axis] == 0;
-  };
-  return input[0] == output[0] && input[1] == output[1] && whole(2) && whole(3);
+  const Dims& in = shapes.input;
+  const Dims& out = shapes.output;
+  const auto whole = [&](std::size_t axis) { return in[axis] > 0 && out[axis] % in[axis] == 0; };
+  return in[0] == out[0] && in[1] == out[1] && whole(2) && whole(3);
 }
 
-// Whether ONNX Runtime runs it on blocked channels, which a claim would have to undo and redo.
-bool stays_blocked(const Candidate& candidate) {
-  const Dims& input = candidate.node.input_shape;
-  if (input.size() != 4) return false;
+// Whether ONNX Runtime's convolutions keep such a tensor in blocked channels, which a claim would
+// have to undo and redo. They compute float16 in float32.
+bool has_blocked_layout(const Candidate& candidate) {
+  return candidate.node.input_shape.size() == 4 &&
+         (candidate.type == DataType::float32 || candidate.type == DataType::float16);
+}
+
+// ONNX Runtime has a path of its own for this, which runs at the speed of memory.
+bool doubles_planes(const Candidate& candidate, const Resize& op) {
+  if (op.mode != ResizeMode::nearest || !has_blocked_mode(op) || !candidate.shapes) return false;
+  const Dims& in = candidate.shapes->input;
+  return in.size() == 4 && candidate.shapes->output == Dims{in[0], in[1], 2 * in[2], 2 * in[3]};
+}
+
+bool resize_gains(const Candidate& candidate, const Resize& op) {
+  // respool interpolates it in float64, without vectors.
+  if (candidate.type == DataType::int32 && op.mode != ResizeMode::nearest) return false;
+  // No fusion or layout makes up for ONNX Runtime's kernels for these.
+  if (op.mode == ResizeMode::cubic || op.antialias) return true;
   const Ort::ConstNode at = candidate.graph_node;
-  if (const auto* resize = std::get_if<Resize>(&candidate.node.op)) {
-    return has_blocked_mode(*resize) && candidate.shapes &&
-           enlarges_planes_by_whole_numbers(*candidate.shapes) && follows_convolution(at) &&
-           feeds_convolution(at);
-  }
-  return input[1] % kChannelBlock == 0 && (follows_convolution(at) || feeds_convolution(at));
+  if (is_between_quantizers(at)) return false;
+  if (!follows_convolution(at)) return !doubles_planes(candidate, op);
+  const bool stays_blocked = has_blocked_layout(candidate) && has_blocked_mode(op) &&
+                             candidate.shapes &&
+                             enlarges_planes_by_whole_numbers(*candidate.shapes);
+  return !stays_blocked || !feeds_convolution(at);
 }
 
-// ONNX Runtime's kernels for these are so slow that no fusion or layout makes up for them.
-bool always_gains(const Node& node) {
-  if (const auto* resize = std::get_if<Resize>(&node.op)) {
-    return resize->mode == ResizeMode::cubic || resize->antialias;
-  }
-  return node.has_indices || is_one_of<LpPool, GlobalLpPool, MaxUnpool>(node.op);
+bool pooling_gains(const Candidate& candidate) {
+  const Node& node = candidate.node;
+  if (is_one_of<LpPool, GlobalLpPool>(node.op)) return true;
+  // respool has no vector kernels for it.
+  if (candidate.type == DataType::float64 && is_one_of<MaxPool>(node.op)) return false;
+  if (node.has_indices || is_one_of<MaxUnpool>(node.op)) return true;
+  const Ort::ConstNode at = candidate.graph_node;
+  if (is_between_quantizers(at)) return false;
+  // Quantised convolutions run channels-last, and take the pooling after them along.
+  if (element_size(candidate.type) == 1) return !follows_convolution(at);
+  const bool stays_blocked =
+      has_blocked_layout(candidate) && node.input_shape[1] % kChannelBlock == 0;
+  return !stays_blocked || !(follows_convolution(at) || feeds_convolution(at));
 }
 
 bool gains(const Candidate& candidate) {
-  if (always_gains(candidate.node)) return true;
-  const Ort::ConstNode at = candidate.graph_node;
-  if (is_between_quantizers(at)) return false;
-  switch (candidate.type) {
-    case DataType::float32:
-    case DataType::float16:  // Convolutions run in float32 whatever the model says.
-      return !stays_blocked(candidate);
-    case DataType::uint8:
-    case DataType::int8:  // Quantised convolutions run channels-last, and take it with them.
-      return !follows_convolution(at);
-    default:
-      return true;
-  }
+  const auto* resize = std::get_if<Resize>(&candidate.node.op);
+  return resize != nullptr ? resize_gains(candidate, *resize) : pooling_gains(candidate);
 }
 
 }  // namespace
@@ -142,7 +147,8 @@ bool should_claim(Ort::ConstNode graph_node, Claim claim) {
     predict_shapes(candidate);
     return !candidate.inferred_shape_differs && gains(candidate);
   } catch (const Ort::Exception& error) {
-    // An error from here would not reach the user. The kernel meets it again and reports it.
+    // An error from here would not reach the user, so the kernel gets a bad attribute to report.
+    // What is merely past respool's limits stays with ONNX Runtime.
     return error.GetOrtErrorCode() == ORT_INVALID_ARGUMENT;
   }
 }
