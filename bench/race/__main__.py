@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from race.results import Results, RowResult
 
+CPU_INFO = Path("/proc/cpuinfo")
+
 # ONNX Runtime and XNNPACK have no such setting. The picture resizers stop at AVX2 by themselves.
 AVX2_SETTINGS = {
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -53,13 +55,13 @@ def configure_libraries(arguments: argparse.Namespace) -> None:
         KMP_BLOCKTIME="1",  # Milliseconds of spinning: enough to bridge one call and the next.
         ORT_DISABLE_TELEMETRY="1",
     )
-    if arguments.avx2:
+    if arguments.avx2 and "avx512f" in CPU_INFO.read_text():
         os.environ.update(AVX2_SETTINGS)
     warnings.simplefilter("ignore", UserWarning)
 
 
 def hardware() -> str:
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", CPU_INFO.read_text(), re.MULTILINE))
     if "model name" not in fields:
         return platform.machine()
     return (
