@@ -24,19 +24,23 @@ respool_set_warnings(respool_test_suite)
 
 add_executable(respool_tests
   accuracy_test.cpp c_interface_test.cpp cases_test.cpp errors_test.cpp large_test.cpp
-  nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp workloads_test.cpp)
+  nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp regression_test.cpp
+  workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
 target_link_libraries(respool_tests PRIVATE
   respool_test_suite respool_workloads nlohmann_json::nlohmann_json Threads::Threads)
 respool_set_warnings(respool_tests)
-add_test(NAME respool_tests COMMAND respool_tests)
+# In parts, for a parallel ctest.
+add_test(NAME properties COMMAND respool_tests --gtest_filter=Property.*)
+add_test(NAME sweeps COMMAND respool_tests --gtest_filter=Nearest.*:Rows.*:Accuracy.*)
+add_test(NAME contract COMMAND respool_tests --gtest_filter=-Property.*:Nearest.*:Rows.*:Accuracy.*)
 
 # Apart from the rest, because replacing operator new blinds the sanitizers to some misuse.
 add_executable(respool_allocation_tests allocation_test.cpp support/heap.cpp)
 target_link_libraries(respool_allocation_tests PRIVATE respool_test_suite)
 respool_set_warnings(respool_allocation_tests)
-add_test(NAME respool_allocation_tests COMMAND respool_allocation_tests)
+add_test(NAME allocation COMMAND respool_allocation_tests)
 
 add_executable(respool_bits bits.cpp)
 target_link_libraries(respool_bits PRIVATE respool_test_support)

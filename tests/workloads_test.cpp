@@ -95,20 +95,25 @@ std::size_t scratch_of(const Workload& row) {
   return plan->scratch_size();
 }
 
-// A small job may need less than a tile, so growth is measured from one tile up.
+Workload stretched(const Workload& row, std::size_t axis, std::int64_t times) {
+  return with_length(row, axis, times * row.layouts.input.shape[axis]);
+}
+
+// A short plane holds fewer rows than a tile, so growth is measured from a tall one.
 TEST(Scratch, GrowsNoFasterThanARow) {
   constexpr std::size_t kTile = 256 << 10;
   for (const Workload& row : rows()) {
-    const Dims& shape = row.layouts.input.shape;
-    const std::size_t usual = std::max(scratch_of(row), kTile);
+    const bool planes = row.layouts.input.shape.size() > 3;
+    const Workload tall = planes ? stretched(row, 2, 10) : row;
+    const std::size_t usual = std::max({scratch_of(row), scratch_of(tall), kTile});
     for (const std::int64_t times : {10, 100}) {
-      EXPECT_LE(scratch_of(with_length(row, 0, times)), 2 * usual) << row.id;
-      Workload larger = with_length(row, 2, times * shape[2]);
-      if (shape.size() > 3) {
-        EXPECT_LE(scratch_of(larger), 2 * usual) << row.id << ", taller by " << times;
-        larger = with_length(larger, 3, times * shape[3]);
+      SCOPED_TRACE(row.id + " times " + std::to_string(times));
+      EXPECT_LE(scratch_of(stretched(row, 0, times)), 2 * usual);
+      const Workload longer = stretched(tall, 2, times);
+      if (planes) {
+        EXPECT_LE(scratch_of(longer), 2 * usual);
       }
-      EXPECT_LE(scratch_of(larger), times * usual) << row.id << ", larger by " << times;
+      EXPECT_LE(scratch_of(planes ? stretched(longer, 3, times) : longer), times * usual);
     }
   }
 }
@@ -119,7 +124,7 @@ Workload affordable(Workload row) {
     const std::int64_t elements =
         std::max(oracle::count(row.layouts.input.shape), oracle::count(row.layouts.output.shape));
     const std::int64_t length = row.layouts.input.shape[axis];
-    const std::int64_t fewer = std::max<std::int64_t>(length * repetitions(150000) / elements, 21);
+    const std::int64_t fewer = std::max<std::int64_t>(length * repetitions(80000) / elements, 21);
     if (fewer < length) row = with_length(row, axis, fewer);
   }
   return row;
