@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import gc
+import random
 import statistics
 import time
 from collections.abc import Callable
 from typing import Any
 
-ROUNDS = 21
+ROUNDS = 11
 FEWEST_TURNS = 3
 TURN_SECONDS = 0.002
 # A call this much slower than the fastest of its library cannot win, and stops early.
 HOPELESS = 2.0
-# Beyond this, a cold cache is lost in the call's own time.
-WARM_UP_BELOW_SECONDS = 0.02
+# After another library's turn, a last-level cache takes a dozen passes or more to settle.
+WARM_UP_CALLS = 40
+# A call that outlasts this gets no warm-up, since a cold cache is lost in its own time.
+WARM_UP_SECONDS = 0.012
 
 
 def wait_for_idle_workers() -> None:
@@ -26,10 +29,16 @@ def wait_for_idle_workers() -> None:
             return
 
 
-def take_turn(call: Callable[[], Any], *, warm_up: bool) -> float:
-    """Seconds per call."""
-    if warm_up:
+def warm_up(call: Callable[[], Any]) -> None:
+    deadline = time.perf_counter() + WARM_UP_SECONDS
+    for _ in range(WARM_UP_CALLS):
         call()
+        if time.perf_counter() > deadline:
+            return
+
+
+def take_turn(call: Callable[[], Any]) -> float:
+    """Seconds per call."""
     count, elapsed, start = 0, 0.0, time.perf_counter()
     while elapsed < TURN_SECONDS:
         batch = 1 + count // 2
@@ -44,17 +53,22 @@ def time_in_turns(calls: list[tuple[str, Callable[[], Any]]], threads: int) -> l
     """Each call's microseconds, as the median of its turns. Each comes with its library's name."""
     turns: list[list[float]] = [[] for _ in calls]
     best: dict[str, float] = {}
+    order = list(zip(calls, turns, strict=True))
     gc.collect()
     gc.disable()
     for round_number in range(ROUNDS):
-        for (library, call), times in zip(calls, turns, strict=True):
+        # No call may always inherit the same neighbour's cache.
+        random.Random(round_number).shuffle(order)
+        for (library, call), times in order:
             fastest = min(times, default=0)
-            slow = fastest > WARM_UP_BELOW_SECONDS
+            slow = fastest > WARM_UP_SECONDS
             if round_number >= FEWEST_TURNS and (slow or fastest > HOPELESS * best[library]):
                 continue
             if threads > 1:
                 wait_for_idle_workers()
-            times.append(take_turn(call, warm_up=not slow))
+            if not slow:
+                warm_up(call)
+            times.append(take_turn(call))
             best[library] = min(best.get(library, times[-1]), times[-1])
     gc.enable()
     return [statistics.median(times) * 1e6 for times in turns]
