@@ -12,12 +12,12 @@ add_custom_target(respool_python_docs DEPENDS docs.hpp)
 
 nanobind_add_module(respool_python NOMINSIZE NB_SUPPRESS_WARNINGS
   src/bound_plan.cpp
+  src/dlpack.cpp
   src/keyword.cpp
   src/layout.cpp
   src/module.cpp
   src/numpy.cpp
-  src/request.cpp
-  src/tensor.cpp)
+  src/request.cpp)
 add_dependencies(respool_python respool_python_docs)
 set_target_properties(respool_python PROPERTIES OUTPUT_NAME _core)
 target_include_directories(respool_python SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

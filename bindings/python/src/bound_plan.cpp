@@ -2,12 +2,19 @@
 
 #include <cstdint>
 
+#include "dlpack.hpp"
 #include "errors.hpp"
 #include "layout.hpp"
 #include "numpy.hpp"
 
 namespace respool::python {
 namespace {
+
+// Errors call the tensor `name`.
+Tensor borrow_tensor(nb::handle object, const char* name, Access access) {
+  return is_array(object) ? borrow_array(object, name, access)
+                          : borrow_dlpack(object, name, access);
+}
 
 Layout output_layout(const Request& request, const Operands& operands) {
   const Layout& input = operands.input.view.layout;

@@ -20,7 +20,4 @@ struct Tensor {
 
 enum class Access : std::uint8_t { read, write };
 
-// Borrows a NumPy array or a DLPack tensor. Errors call it `name`.
-Tensor borrow_tensor(nb::handle object, const char* name, Access access);
-
 }  // namespace respool::python
