@@ -25,16 +25,16 @@ class Property : public OnTarget {
 INSTANTIATE_TEST_SUITE_P(, Property, testing::ValuesIn(kEveryTarget),
                          testing::PrintToStringParamName());
 
-TEST_P(Property, Nearest) { check(Family::nearest, 600); }
-TEST_P(Property, Linear) { check(Family::linear, 600); }
-TEST_P(Property, Cubic) { check(Family::cubic, 600); }
-TEST_P(Property, Fused) { check(Family::fused, 400); }
-TEST_P(Property, Max) { check(Family::max, 600); }
-TEST_P(Property, MaxWithIndices) { check(Family::max_indices, 400); }
-TEST_P(Property, Average) { check(Family::average, 600); }
-TEST_P(Property, QuantizedAverage) { check(Family::quantized, 300); }
-TEST_P(Property, Lp) { check(Family::lp, 300); }
-TEST_P(Property, Unpool) { check(Family::unpool, 150); }
+TEST_P(Property, Nearest) { check(Family::nearest, 1000); }
+TEST_P(Property, Linear) { check(Family::linear, 1000); }
+TEST_P(Property, Cubic) { check(Family::cubic, 1000); }
+TEST_P(Property, Fused) { check(Family::fused, 650); }
+TEST_P(Property, Max) { check(Family::max, 1000); }
+TEST_P(Property, MaxWithIndices) { check(Family::max_indices, 650); }
+TEST_P(Property, Average) { check(Family::average, 1000); }
+TEST_P(Property, QuantizedAverage) { check(Family::quantized, 500); }
+TEST_P(Property, Lp) { check(Family::lp, 500); }
+TEST_P(Property, Unpool) { check(Family::unpool, 250); }
 
 }  // namespace
 }  // namespace respool::test

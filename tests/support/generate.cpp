@@ -10,12 +10,12 @@ namespace {
 
 using enum DataType;
 
-// Of every 256 cases, most are tiny, 32 span several tiles and one is worth several threads.
+// Of every 512 cases, most are tiny, 32 span several tiles and one is worth several threads.
 enum class Size { tiny, medium, large };
 
 Size size_of_case(std::int64_t index) {
-  if (index % 256 == 99) return Size::large;
-  return index % 8 == 7 ? Size::medium : Size::tiny;
+  if (index % 512 == 99) return Size::large;
+  return index % 16 == 7 ? Size::medium : Size::tiny;
 }
 
 Dims tiny_shape(Random& r) {
@@ -24,7 +24,7 @@ Dims tiny_shape(Random& r) {
   const std::int64_t spatial = r.one_in(30) ? r.between(4, 6) : r.pick({1, 1, 2, 2, 2, 2, 3});
   for (std::int64_t i = 1; i <= spatial; ++i) {
     const bool long_row = i == spatial && r.one_in(2);
-    shape.push_back(r.between(1, spatial > 3 ? 3 : long_row ? 70 : 10));
+    shape.push_back(r.between(1, spatial > 3 || r.one_in(5) ? 3 : long_row ? 70 : 10));
   }
   return shape;
 }

@@ -13,8 +13,12 @@ struct Window {
   std::int64_t end = 0;
 };
 
-// What models use, and then anything: long windows, wide strides, windows of only padding.
+// Windows that leave an axis trivial, what models use, and then anything: long windows, wide
+// strides, windows of only padding.
 Window random_window(Random& r, std::int64_t n) {
+  if (r.one_in(5)) {
+    return {r.pick<std::int64_t>({1, 1, n}), r.pick<std::int64_t>({1, 1, 2, 3, n + 1})};
+  }
   if (r.one_in(2)) {
     const std::int64_t kernel = r.pick({2, 2, 3, 3, 3, 4, 5, 7, 13});
     const std::int64_t pad = r.pick<std::int64_t>({0, kernel / 2});
@@ -37,7 +41,7 @@ void drop_if_default(Random& r, Dims& attribute, std::int64_t usual) {
 MaxPool random_windows(Random& r, const Dims& shape, std::size_t untouched) {
   MaxPool op{.auto_pad = r.one_in(4) ? r.up_to(AutoPad::valid) : AutoPad::notset,
              .ceil_mode = r.one_in(3)};
-  const bool square = r.one_in(2);
+  const bool square = r.one_in(3);
   Window w;
   Dims ends;
   for (std::size_t axis = 2; axis < shape.size(); ++axis) {

@@ -7,7 +7,7 @@ namespace {
 
 // Whole ratios and their neighbours, where kernels specialise, and anything else.
 std::int64_t random_length(Random& r, std::int64_t n) {
-  switch (r.between(0, 11)) {
+  switch (r.between(0, 12)) {
     case 0:
       return 2 * n;
     case 1:
@@ -20,6 +20,8 @@ std::int64_t random_length(Random& r, std::int64_t n) {
       return r.between(1, 1 + n / r.pick({8, 40}));
     case 5:
       return r.between(1, n < 12 ? 150 : 4 * n);
+    case 6:
+      return 1;
     default:
       return r.between(n / 4 + 1, 2 * n + 1);
   }
