@@ -103,7 +103,7 @@ bool resize_gains(const Candidate& candidate, const Resize& op) {
   // No fusion or layout makes up for ONNX Runtime's kernels for these.
   if (op.mode == ResizeMode::cubic || op.antialias) return true;
   const Ort::ConstNode at = candidate.graph_node;
-  if (is_between_quantizers(at)) return false;
+  if (op.mode == ResizeMode::nearest && is_between_quantizers(at)) return false;
   if (!follows_convolution(at)) return !doubles_planes(candidate, op);
   const bool stays_blocked = has_blocked_layout(candidate) && has_blocked_mode(op) &&
                              candidate.shapes &&

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <span>
 #include <variant>
@@ -113,7 +114,7 @@ class Kernel : public OrtKernelImpl {
 };
 
 OrtStatus* create_kernel(void* /*state*/, const OrtKernelInfo* info, OrtKernelImpl** out) noexcept {
-  return guarded([&] { *out = new Kernel(Ort::ConstKernelInfo(info)); });
+  return guarded([&] { *out = std::make_unique<Kernel>(Ort::ConstKernelInfo(info)).release(); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // Provider per session, and the Provider for the nodes that it takes and for their kernels.
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -75,7 +76,7 @@ OrtStatus* create_provider(OrtEpFactory* /*factory*/, const OrtHardwareDevice* c
                            const OrtKeyValuePairs* const* /*metadata*/, std::size_t /*count*/,
                            const OrtSessionOptions* options, const OrtLogger* /*logger*/,
                            OrtEp** out) noexcept {
-  return guarded([&] { *out = new Provider(read_claim(options)); });
+  return guarded([&] { *out = std::make_unique<Provider>(read_claim(options)).release(); });
 }
 
 struct Factory : OrtEpFactory {
@@ -115,7 +116,7 @@ extern "C" OrtStatus* CreateEpFactories(const char* /*registration_name*/, const
   Ort::InitApi(api);
   return respool::ort::guarded([&] {
     *count = 0;
-    if (capacity > 0) factories[(*count)++] = new respool::ort::Factory;
+    if (capacity > 0) factories[(*count)++] = std::make_unique<respool::ort::Factory>().release();
   });
 }
 
