@@ -103,7 +103,9 @@ std::vector<ResizeAxis> resize_axes(const Resize& op, const Dims& input_shape) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     if (!op.sizes.empty() && shape[i] != axes[i].m) throw Undecided("sizes against output_shape");
     axes[i].m = shape[i];
-    require(axes[i].n > 0 || count(shape) == 0, "an empty axis stays empty");
+    if (axes[i].n > 0 || axes[i].m == 0) continue;
+    require(count(shape) == 0, "an empty axis stays empty");
+    throw Undecided("an empty axis grows, but the output is empty");
   }
   return axes;
 }
