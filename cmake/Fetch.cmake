@@ -21,8 +21,8 @@ function(respool_provide name)
   set(CMAKE_PREFIX_PATH ${CMAKE_PREFIX_PATH} ${prefix} PARENT_SCOPE)
 endfunction()
 
-# An installation carries these two, so they come without conda-forge's C++ runtime and must load
-# with the system's. A oneTBB after 2022.1 needs a newer one than Debian 12 has.
+# C++ libraries come without conda-forge's runtime, since the compiler links the system's. They are
+# pinned where later builds need a newer one than Debian 12 has.
 if(CMAKE_CROSSCOMPILING)
   set(platform --platform linux-${CMAKE_SYSTEM_PROCESSOR})
 endif()
@@ -35,10 +35,10 @@ if(RESPOOL_BUILD_TESTS OR RESPOOL_BUILD_BENCHMARKS)
   respool_provide(nlohmann_json FROM nlohmann_json)
 endif()
 if(RESPOOL_BUILD_TESTS)
-  respool_provide(GTest FROM ${platform} gtest)
+  respool_provide(GTest FROM ${platform} --no-deps gtest=1.15)
 endif()
 if(RESPOOL_BUILD_BENCHMARKS)
-  respool_provide(benchmark FROM ${platform} benchmark)
+  respool_provide(benchmark FROM ${platform} --no-deps benchmark=1.9.4)
 endif()
 if(RESPOOL_BUILD_EXAMPLES)
   respool_provide(libpng HEADER png.h FROM ${platform} libpng)
