@@ -26,7 +26,7 @@ async def install(prefix: Path, specs: list[str], platform: str | None, *, deps:
     """Make `prefix` hold the packages that `specs` name, and with `deps` those that they need."""
     import rattler
 
-    subdir = rattler.Platform(platform) if platform else rattler.Platform.current()  # type: ignore[arg-type]
+    subdir = rattler.Platform(platform) if platform else rattler.Platform.current()
     records = await rattler.solve(
         ["conda-forge"],
         specs,
