@@ -10,7 +10,7 @@ add_custom_command(OUTPUT docs.hpp
   DEPENDS cmake/embed_docs.py respool/_core.pyi)
 add_custom_target(respool_python_docs DEPENDS docs.hpp)
 
-nanobind_add_module(respool_python NOMINSIZE NB_SUPPRESS_WARNINGS
+nanobind_add_module(respool_python NB_DOMAIN respool NOMINSIZE NB_SUPPRESS_WARNINGS
   src/bound_plan.cpp
   src/dlpack.cpp
   src/keyword.cpp

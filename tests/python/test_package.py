@@ -2,6 +2,7 @@
 
 import ast
 import importlib.metadata
+import pickle
 import re
 import subprocess
 import sys
@@ -77,6 +78,11 @@ def test_the_stub_has_the_real_defaults(name, keywords):
     pairs = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
     defaults = {each.arg: ast.literal_eval(default) for each, default in pairs if default}
     assert_same(function(x, **defaults | keywords), function(x, **keywords))
+
+
+@pytest.mark.parametrize("name", [*OPERATORS, "plan"])
+def test_functions_can_be_sent_to_worker_processes(name):
+    assert pickle.loads(pickle.dumps(getattr(respool, name))) is getattr(respool, name)
 
 
 def test_optional_parts_load_on_first_use(tmp_path):

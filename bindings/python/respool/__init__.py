@@ -8,6 +8,7 @@ respool.onnx_backend needs onnx, and respool.onnxruntime needs onnxruntime. Each
 it is first used.
 """
 
+import copyreg
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -45,6 +46,9 @@ __all__ = [
     "resize",
     "targets",
 ]
+
+# Worker processes receive functions pickled by name. NB_DOMAIN makes this type respool's own.
+copyreg.pickle(type(resize), lambda function: function.__name__)
 
 if TYPE_CHECKING:
     from respool import onnx_backend as onnx_backend
