@@ -36,13 +36,15 @@ class Binder {
   Status run(const Route& route) {
     program_.runs_offset.fill(-1);
     Buffer src;
-    RESPOOL_TRY(place(route.stages[0], src));
-    if (route.looks_for_nan)
-      RESPOOL_TRY(add({Shape::find_nan}, src, {{.folded = src.stage.folded}}));
+    RESPOOL_TRY(place(route.stages[0], {}, src));
+    if (route.looks_for_nan) {
+      RESPOOL_TRY(add({Shape::find_nan}, src, {}));
+      if (!passes_[0].vectorized) pass_count_ = 0;
+    }
     for (int i = 0; i < route.leg_count; ++i) {
       const Leg& leg = route.legs[i];
       Buffer dst;
-      RESPOOL_TRY(place(route.stages[i + 1], dst));
+      RESPOOL_TRY(place(route.stages[i + 1], route.legs[i + 1], dst));
       RESPOOL_TRY(add(leg, src, dst));
       if (src.stage.positions && leg.shape == Shape::transpose) {
         RESPOOL_TRY(add(leg, src.positions(), dst.positions()));
@@ -51,7 +53,7 @@ class Binder {
         Stage indices = dst.stage;
         indices.place = Place::indices;
         indices.type = DataType::int64;
-        RESPOOL_TRY(place(indices, dst));
+        RESPOOL_TRY(place(indices, {}, dst));
         RESPOOL_TRY(add({.shape = Shape::indices, .precise = leg.precise}, src.positions(), dst));
       }
       src = dst;
@@ -67,7 +69,8 @@ class Binder {
     return offset;
   }
 
-  Status place(const Stage& stage, Buffer& buffer) {
+  // `reader` is the leg that starts from the stage.
+  Status place(const Stage& stage, const Leg& reader, Buffer& buffer) {
     buffer = {stage, {stage.place}};
     std::ptrdiff_t size = bytes_of(stage.type);
     for (int i = axes_.rank - 1; i >= 0; --i) {
@@ -82,9 +85,15 @@ class Binder {
       if (static_cast<double>(size) * static_cast<double>(length) > kMostScratch) {
         return unsupported("input shape and window need more scratch than the limit of 2^40 bytes");
       }
+      // Rows that are interpolated are each loaded several times, so they start on a vector.
+      if (axis == reader.axis && reader.shape != Shape::along && reader.op == Op::weigh &&
+          job_.has_vectors() && size > job_.kernels.vector_bytes) {
+        size = round_up(size, job_.kernels.vector_bytes);
+      }
       buffer.operand.strides[axis] = size;
       size *= length;
-      if (axis == stage.padded_axis) buffer.padded_pitch = size;
+      if (axis == stage.padded_axis)
+        buffer.padded_pitch = size = round_up(size, job_.kernels.vector_bytes);
     }
     if (stage.place != Place::scratch) return {};
     if (buffer.padded_pitch > 0) buffer.padded_rows = size / buffer.padded_pitch;
@@ -97,6 +106,7 @@ class Binder {
     Pass& pass = *new (passes_ + pass_count_++)
                      Pass{.setup = leg_setup(job_, leg, src.stage, dst.stage.type),
                           .axis = leg.axis,
+                          .outer_axes = leg.outer_axes,
                           .folded = dst.stage.folded,
                           .src = src.operand,
                           .dst = dst.operand,
@@ -108,6 +118,7 @@ class Binder {
         leg.axis == kNoAxis && leg.shape != Shape::transpose && leg.shape != Shape::find_nan
             ? dst.stage.order
             : src.stage.order;
+    pass.setup.streams_dst = dst.stage.place == Place::output;
     RESPOOL_TRY(prepare(pass, src, dst));
     choose_kernel(pass, arrange_loops(program_, order, job_.has_vectors(), pass));
     return {};
@@ -117,16 +128,10 @@ class Binder {
   Status prepare(Pass& pass, const Buffer& src, const Buffer& dst) {
     Setup& setup = pass.setup;
     if (setup.op == Op::affine) return prepare_affine(pass, dst.stage);
-    if (setup.op == Op::divide || setup.op == Op::requantize) {
-      for (int axis = 0; axis < axes_.rank; ++axis) {
-        if (axes_[axis].windows == nullptr || axes_[axis].windows->all_full()) continue;
-        pass.split.set(axis);
-        reserve_runs(axis);
-      }
-    }
+    if (setup.op == Op::divide || setup.op == Op::requantize)
+      return prepare_average(pass, dst.stage);
     if (setup.shape == Shape::along || setup.shape == Shape::shuffle) {
-      return pack_steps(axes_[pass.axis], program_.tiling[pass.axis], job_.kernels,
-                        src.stage.place == Place::input, arena_, setup);
+      return pack_steps(axes_[pass.axis], program_.tiling[pass.axis], arena_, setup);
     }
     if (setup.shape == Shape::stepped) {
       const bool sums = setup.op != Op::max;
@@ -141,6 +146,41 @@ class Binder {
     }
     if (setup.windows != nullptr) reserve_runs(pass.axis);
     return {};
+  }
+
+  // Cutting a tile at every border would leave slivers of the axis that the columns run along.
+  Status prepare_average(Pass& pass, const Stage& dst) {
+    constexpr std::int64_t kWidestTabledPixel = 64;
+    constexpr std::int64_t kLongestTable = 1 << 20;
+    bool innermost = job_.has_vectors() && !pass.setup.precise;
+    for (int i = axes_.rank - 1; i >= 0; --i) {
+      const int axis = dst.order[i];
+      const Windows* windows = axes_[axis].windows;
+      if (windows != nullptr && !windows->all_full()) {
+        const std::int64_t pixel = pass.setup.pixel;
+        if (innermost && pixel * windows->out_length <= kLongestTable &&
+            program_.tiling[axis].outputs > 1 && is_dense(pass, axis)) {
+          pass.tabled_axis = axis;
+          RESPOOL_TRY(pack_divisors(*windows, arena_, pass.setup));
+        } else {
+          pass.split.set(axis);
+          reserve_runs(axis);
+        }
+        innermost = false;
+      } else if (innermost) {
+        innermost = program_.tiling[axis].tiles == 1 &&
+                    axes_[axis].out_length * pass.setup.pixel <= kWidestTabledPixel &&
+                    (axes_[axis].out_length == 1 || is_dense(pass, axis));
+        pass.setup.pixel *= axes_[axis].out_length;
+      }
+    }
+    return {};
+  }
+
+  // Whether a step of the axis is `setup.pixel` elements on both sides.
+  static bool is_dense(const Pass& pass, int axis) {
+    return pass.src.strides[axis] == pass.setup.pixel * bytes_of(pass.setup.src_type) &&
+           pass.dst.strides[axis] == pass.setup.pixel * bytes_of(pass.setup.dst_type);
   }
 
   Status prepare_affine(Pass& pass, const Stage& dst) {
@@ -174,6 +214,8 @@ class Binder {
       if (setup.shape == Shape::sliding) setup.shape = Shape::across;
       pass.kernel = scalar::kernel_set().find(setup);
     }
+    if (pass.vectorized && setup.shape == Shape::across && setup.windows != nullptr)
+      hand_planes_to_kernel(pass);
     if (pass.kernel_without_nan == nullptr) pass.kernel_without_nan = pass.kernel;
   }
 

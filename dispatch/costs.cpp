@@ -19,17 +19,30 @@ double overlap(const Axis& axis) { return static_cast<double>(axis.taps()) / axi
 
 }  // namespace
 
+StepFormat step_format(const KernelSet& kernels, const Axis& axis, std::int64_t pixel_bytes) {
+  constexpr std::int64_t kBlock = 16;
+  const std::int64_t width = kernels.vector_bytes;
+  if (pixel_bytes % 4 != 0) return {width, kernels.byte_window, 1};
+  if (width != 2 * kBlock) return {width, width};
+  // AVX2 is quick only within blocks. One block feeds a whole vector if its sources repeat enough.
+  if (axis.step() < 0.63 && pixel_bytes <= kBlock) return {width, kBlock};
+  return axis.filter != nullptr ? StepFormat{kBlock, kBlock} : StepFormat{width, width};
+}
+
 bool along_pays(const Job& job, const Axis& axis, std::int64_t pixel, std::int64_t rows) {
   if (!axis.filter->uniform() || !packable(axis, pixel)) return false;
   if (rows < kNarrowestRow) return true;
   // Cycles for a vector of outputs. A permute yields only the outputs whose sources it spans.
-  const auto lanes = static_cast<double>(job.kernels.vector_bytes) / sizeof(float);
+  const StepFormat format = step_format(job.kernels, axis, pixel * bytes_of(DataType::float32));
+  const auto lanes = static_cast<double>(format.vector_bytes) / sizeof(float);
+  const auto window = static_cast<double>(format.window_bytes) / sizeof(float);
   const auto taps = static_cast<double>(axis.taps());
   const auto width = static_cast<double>(pixel);
-  const double yield = std::clamp((lanes - width) / axis.step() + width / 2, 1.0, lanes);
-  const double permuted =
-      (1.1 * taps + 1) * lanes / std::min(yield, static_cast<double>(axis.out_length) * width);
-  const double transposed = 2 * axis.step() + 0.6 * taps + 3.5;
+  const double pixels = std::max(window / width - 1, 0.0) / axis.step() + 0.7;
+  const double yield = std::min({std::max(pixels, 1.0) * std::min(width, window), lanes,
+                                 static_cast<double>(axis.out_length) * width});
+  const double permuted = (1.3 * taps + 1) * lanes / yield;
+  const double transposed = 2.2 * axis.step() + 0.7 * taps + 5;
   return permuted < transposed;
 }
 
@@ -44,8 +57,7 @@ bool stepped_pays(const Job& /*job*/, const Axis& axis, std::int64_t pixel, std:
 
 bool shuffle_pays(const Job& job, const Axis& axis, std::int64_t pixel) {
   const std::int64_t bytes = pixel * bytes_of(job.in_type);
-  const std::int64_t window =
-      shuffle_lane_bytes(bytes) == 1 ? job.kernels.byte_window : job.kernels.vector_bytes;
+  const std::int64_t window = step_format(job.kernels, axis, bytes).window_bytes;
   // Otherwise pixels are moved one by one, which a shuffle must beat by yielding several.
   const double pixels_per_window = static_cast<double>(window) / static_cast<double>(bytes);
   return packable(axis, bytes) && axis.in_length * bytes >= window &&
@@ -54,8 +66,8 @@ bool shuffle_pays(const Job& job, const Axis& axis, std::int64_t pixel) {
 
 bool sliding_pays(const Axis& axis) {
   const Windows& windows = *axis.windows;
-  return windows.dilation == 1 && overlap(axis) >= 7 && windows.at(0).count > 0 &&
-         windows.at(axis.out_length - 1).count > 0;
+  return !windows.adaptive && windows.dilation == 1 && overlap(axis) >= 7 &&
+         windows.at(0).count > 0 && windows.at(axis.out_length - 1).count > 0;
 }
 
 bool nan_search_pays(const Job& job) {
@@ -79,7 +91,12 @@ int planes_to_put_in_lanes(const Job& job) {
   if (planes < 0 || axes[planes].out_length < kNarrowestRow) return kNoAxis;
   if (job.problem.with_indices) return planes;
   // Short rows waste lanes and loop overhead, and small planes transpose within the cache.
-  return axes[last].out_length < 12 && plane <= 1024 ? planes : kNoAxis;
+  constexpr double kLargestPlane = 1400;
+  const Axis& row = axes[last];
+  const bool wasteful = row.picks != nullptr
+                            ? std::min(row.in_length, row.out_length) * bytes_of(job.in_type) < 16
+                            : row.out_length < 12 || (row.windows != nullptr && overlap(row) >= 5);
+  return wasteful && plane <= kLargestPlane ? planes : kNoAxis;
 }
 
 }  // namespace respool

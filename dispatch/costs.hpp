@@ -18,7 +18,6 @@ bool nan_search_pays(const Job& job);
 // The untouched axis to put in lanes for all folds at once, or kNoAxis.
 int planes_to_put_in_lanes(const Job& job);
 
-// The width of a shuffle's lanes for pixels of this size.
-inline int shuffle_lane_bytes(std::int64_t pixel_bytes) { return pixel_bytes % 4 == 0 ? 4 : 1; }
+StepFormat step_format(const KernelSet& kernels, const Axis& axis, std::int64_t pixel_bytes);
 
 }  // namespace respool

@@ -1,9 +1,7 @@
 #include "dispatch/execute.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "dispatch/packing.hpp"
 #include "tables/types.hpp"
 
 namespace respool {
@@ -14,6 +12,21 @@ struct Terms {
   double count = 1;
   double divisor = 1;
 };
+
+// The windows of a tile: a Run for each at a border, and one for all those between.
+std::span<const Run> list_runs(const Windows& windows, const Range& range, Run* list) {
+  const std::int64_t end = range.out_begin + range.out_count;
+  std::size_t count = 0;
+  for (std::int64_t j = range.out_begin; j < end; j += list[count++].outputs) {
+    Run& run = *new (list + count) Run{windows.at(j)};
+    if (!windows.adaptive && run.count == windows.kernel) {
+      const std::int64_t room = windows.in_length - windows.span() - run.first;
+      run.outputs = (end - 1 - j) * windows.stride <= room ? end - j : room / windows.stride + 1;
+    }
+    if (run.count > 0) run.first -= range.in_begin;
+  }
+  return {list, count};
+}
 
 class Executor {
  public:
@@ -58,10 +71,6 @@ class Executor {
   }
 
  private:
-  [[nodiscard]] Run* runs(int axis) const {
-    return reinterpret_cast<Run*>(scratch_ + program_.runs_offset[axis]);
-  }
-
   void move_to(int index, std::int64_t tile) {
     const Axis& axis = axes_[index];
     const Range range = tile_range(axis, program_.tiling[index], tile);
@@ -74,17 +83,9 @@ class Executor {
     ranges_[index] = range;
     tiles_[index] = tile;
     moved_.set(index);
-    if (program_.runs_offset[index] >= 0) list_runs(*axis.windows, range, runs(index));
-  }
-
-  void list_runs(const Windows windows, const Range range, Run* list) const {
-    const float usual = program_.mean ? reciprocal(windows.kernel) : 1;
-    for (std::int64_t j = 0; j < range.out_count; ++j) {
-      Run run{windows.at(range.out_begin + j), usual};
-      if (run.count > 0) run.first -= range.in_begin;
-      if (program_.mean && run.divisor != windows.kernel) run.scale = reciprocal(run.divisor);
-      new (list + j) Run(run);
-    }
+    if (program_.runs_offset[index] >= 0)
+      runs_[index] = list_runs(*axis.windows, range,
+                               reinterpret_cast<Run*>(scratch_ + program_.runs_offset[index]));
   }
 
   std::byte* destination(const Pass& pass) {
@@ -125,7 +126,7 @@ class Executor {
       block.tile = tiles_[pass.axis];
       block.first_input = ranges_[pass.axis].in_begin;
       block.first_output = ranges_[pass.axis].out_begin;
-      if (program_.runs_offset[pass.axis] >= 0) block.runs = runs(pass.axis);
+      block.runs = runs_[pass.axis];
     }
     block.first_index = first_index_;
     block.first_channel = first_channel_;
@@ -139,41 +140,33 @@ class Executor {
   // Cuts the tile into boxes over which a finishing pass's constants hold.
   void split(const Pass& pass, const Block& whole, int axis, Terms terms) {
     for (; axis < axes_.rank && !pass.split[axis]; ++axis) {
-      if (const Windows* windows = axes_[axis].windows) {
+      if (const Windows* windows = axes_[axis].windows; windows && axis != pass.tabled_axis) {
         terms.count *= static_cast<double>(windows->kernel);
         terms.divisor *= static_cast<double>(windows->kernel);
       }
     }
     if (axis == axes_.rank) return finish_box(pass, whole, terms);
-    const std::int64_t count = ranges_[axis].out_count;
-    for (std::int64_t begin = 0, end = 1; begin < count; begin = end++) {
+    std::int64_t begin = 0;
+    const auto descend = [&](std::int64_t count, Terms product) {
       Block box = whole;
-      Terms product = terms;
-      if (axes_[axis].is_channel) {
-        box.first_channel += begin;
-      } else {
-        const Run* list = runs(axis);
-        while (end < count && list[end].count == list[begin].count &&
-               list[end].divisor == list[begin].divisor)
-          ++end;
-        product = {terms.count * static_cast<double>(list[begin].count),
-                   terms.divisor * static_cast<double>(list[begin].divisor)};
-      }
       box.src += begin * pass.src.strides[axis];
       box.dst += begin * pass.dst.strides[axis];
-      counts_[axis] = end - begin;
+      if (axes_[axis].is_channel) box.first_channel += begin;
+      counts_[axis] = count;
+      begin += count;
       split(pass, box, axis + 1, product);
+    };
+    while (axes_[axis].is_channel && begin < ranges_[axis].out_count) descend(1, terms);
+    for (const Run& run : runs_[axis]) {
+      descend(run.outputs, {terms.count * static_cast<double>(run.count),
+                            terms.divisor * static_cast<double>(run.divisor)});
     }
   }
 
   void finish_box(const Pass& pass, Block box, Terms terms) {
-    box.factor = std::max(terms.divisor, 1.0);
-    if (pass.setup.op == Op::requantize) {
-      const Quantization& q = program_.quantization;
-      box.offset = terms.count * q.x_zero_point;
-      box.factor =
-          std::min<double>(q.x_scale / (q.y_scale * box.factor), std::numeric_limits<float>::max());
-    }
+    box.divisor = std::max(terms.divisor, 1.0);
+    box.offset = terms.count * pass.setup.quantization.x_zero_point;
+    if (pass.tabled_axis != kNoAxis) box.first_output = ranges_[pass.tabled_axis].out_begin;
     run_loops(pass, box);
   }
 
@@ -188,12 +181,16 @@ class Executor {
   void run_loops(const Pass& pass, Block& block) const {
     block.columns = loop_of(pass.columns);
     block.rows = loop_of(pass.rows);
-    if (pass.outer_count == 0) return kernel_(block, pass.setup);
-    run_outer(pass, pass.outer_count - 1, block);
+    block.planes = loop_of(pass.planes);
+    run_outer(pass, pass.outer_count, block);
   }
 
-  void run_outer(const Pass& pass, int level, Block& block) const {
-    const Loop loop = loop_of(pass.outer[level]);
+  // Runs the innermost `depth` of the outer loops.
+  void run_outer(const Pass& pass, int depth, Block& block) const {
+    if (depth == 0) return kernel_(block, pass.setup);
+    const TileLoop& tile_loop = pass.outer[depth - 1];
+    if (pass.outer_axes[tile_loop.axis]) return run_windows(pass, depth, block);
+    const Loop loop = loop_of(tile_loop);
     const std::byte* src = block.src;
     std::byte* dst = block.dst;
     const std::int64_t index = block.first_index;
@@ -201,11 +198,35 @@ class Executor {
       block.src = src + loop.src_offset(i);
       block.dst = dst + i * loop.dst_stride;
       block.first_index = index + i * loop.index_step;
-      if (level == 0) {
-        kernel_(block, pass.setup);
-      } else {
-        run_outer(pass, level - 1, block);
+      run_outer(pass, depth - 1, block);
+    }
+    block.src = src;
+    block.dst = dst;
+    block.first_index = index;
+  }
+
+  // An outer loop over a pooled axis: each turn multiplies the outer taps by its window.
+  void run_windows(const Pass& pass, int depth, const Block& outer) const {
+    const TileLoop& tile_loop = pass.outer[depth - 1];
+    const Loop& loop = tile_loop.loop;
+    const Range& range = ranges_[tile_loop.axis];
+    const Windows& windows = *axes_[tile_loop.axis].windows;
+    std::array<OuterTap, kMostFusedTaps> taps;
+    Block block = outer;
+    for (std::int64_t i = 0; i < range.out_count; ++i) {
+      const Window window = windows.at(range.out_begin + i);
+      std::size_t count = 0;
+      for (const OuterTap& tap : outer.outer_taps) {
+        for (std::int64_t t = 0, source = window.first; t < window.count;
+             ++t, source += windows.dilation) {
+          taps[count++] = {tap.offset + (source - range.in_begin) * loop.src_stride,
+                           tap.position + source * loop.index_step};
+        }
       }
+      block.outer_taps = {taps.data(), count};
+      block.divisor = outer.divisor * static_cast<double>(window.divisor);
+      block.dst = outer.dst + i * loop.dst_stride;
+      run_outer(pass, depth - 1, block);
     }
   }
 
@@ -221,6 +242,7 @@ class Executor {
   std::int64_t first_channel_ = 0;
   PerAxis<std::int64_t> tiles_{};
   PerAxis<Range> ranges_{};
+  PerAxis<std::span<const Run>> runs_{};
   AxisSet moved_;  // Since the last tile.
   // Of the current pass.
   PerAxis<std::int64_t> counts_{};

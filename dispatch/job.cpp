@@ -23,7 +23,7 @@ double urgency(const Axes& axes, int index) {
   const Axis& axis = axes[index];
   const double ratio = static_cast<double>(axis.out_length) / static_cast<double>(axis.in_length);
   const double width = width_inside(axes, index);
-  const double overhead = width < kNarrowestRow ? 3 : 1 + 16 / width;
+  const double overhead = width < kNarrowestRow ? 3 : 1 + 8 / width;
   return (1 - ratio) / (ratio * overhead * static_cast<double>(axis.taps() + 1));
 }
 
@@ -39,14 +39,39 @@ void order_folds(Job& job) {
   }
   // An outer axis that is folded first reads the input in place, where tiles share their edge
   // rows for free. So it goes first unless an inner one is clearly more urgent.
-  constexpr double kClearly = 1.4;
   for (int i = 1; i < job.fold_count; ++i) {
     for (int j = i; j > 0; --j) {
+      const double clearly = j == 1 && job.fold_count > 2 ? 3 : 1.3;
       const double outer = urgency(axes, job.folds[j - 1]);
       const double inner = urgency(axes, job.folds[j]);
-      if (inner <= (outer > 0 ? outer * kClearly : outer / kClearly) + 0.02) break;
+      if (inner <= (outer > 0 ? outer * clearly : outer / clearly) + 0.005) break;
       std::swap(job.folds[j - 1], job.folds[j]);
     }
+  }
+}
+
+// Small windows over wide rows are pooled in one pass, which reads and writes memory at once.
+void fuse_folds(Job& job) {
+  // With positions, an untouched axis is put in lanes if the rows are narrow.
+  const bool has_lanes = job.problem.with_indices &&
+                         std::any_of(job.axes.list.begin(), job.axes.list.begin() + job.axes.rank,
+                                     [](const Axis& axis) {
+                                       return !axis.folded() && axis.out_length >= kNarrowestRow;
+                                     });
+  const auto wide = [&](int axis) {
+    return has_lanes ||
+           (!job.problem.with_indices && width_inside(job.axes, axis) >= kNarrowestRow);
+  };
+  if (job.fold_count == 0 || job.axes[job.folds[0]].windows == nullptr || !wide(job.folds[0]))
+    return;
+  // Loads and stores per output.
+  auto taps = static_cast<double>(job.axes[job.folds[0]].taps());
+  while (job.fused_count < job.fold_count && wide(job.folds[job.fused_count])) {
+    const Axis& next = job.axes[job.folds[job.fused_count]];
+    const double apart = (taps + 2) * next.step() + static_cast<double>(next.taps());
+    taps *= static_cast<double>(next.taps());
+    if (taps > kMostFusedTaps || taps > 1.25 * apart) return;
+    ++job.fused_count;
   }
 }
 
@@ -54,6 +79,7 @@ void order_folds(Job& job) {
 
 Status settle_arithmetic(Job& job, Arena& arena) {
   order_folds(job);
+  fuse_folds(job);
   if (job.problem.fold != Fold::weigh || job.problem.precise || job.fold_count == 0 ||
       !is_8_bit_integer(job.out_type)) {
     return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dispatch/sort.hpp"
 #include "tables/fraction.hpp"
 #include "tables/types.hpp"
 
@@ -46,16 +47,15 @@ class Merger {
                               pass.dst.place == Place::scratch && pass.padded_axis == kNoAxis) {}
 
   void add(int axis, Nest& nest) const {
-    const bool picks = pass_.src.place == Place::input && program_.axes[axis].picks != nullptr;
-    if (capacity(axis) == 1 && axis != pass_.axis && !picks) return;
+    const bool picks = pass_.setup.op == Op::pick && program_.axes[axis].picks != nullptr;
+    if (capacity(axis) == 1 && !folds(axis) && !picks) return;
     const bool indexed = pass_.setup.shape == Shape::indices && !program_.axes[axis].folded();
-    const TileLoop outer{
-        axis,
-        1,
-        {.src_stride = pass_.src.strides[axis],
-         .dst_stride = pass_.dst.strides[axis],
-         .index_step = indexed || axis == pass_.axis ? program_.axes[axis].index_step : 0,
-         .picks = picks ? program_.axes[axis].picks : nullptr}};
+    const TileLoop outer{axis,
+                         1,
+                         {.src_stride = pass_.src.strides[axis],
+                          .dst_stride = pass_.dst.strides[axis],
+                          .index_step = indexed || folds(axis) ? program_.axes[axis].index_step : 0,
+                          .picks = picks ? program_.axes[axis].picks : nullptr}};
     if (nest.count > 0 && continues(outer, nest.loops[nest.count - 1])) {
       TileLoop& inner = nest.loops[nest.count - 1];
       inner.factor *= capacity(inner.axis);
@@ -66,13 +66,15 @@ class Merger {
   }
 
  private:
+  [[nodiscard]] bool folds(int axis) const { return axis == pass_.axis || pass_.outer_axes[axis]; }
+
   [[nodiscard]] std::int64_t capacity(int axis) const {
     return pass_.folded[axis] ? program_.tiling[axis].outputs : program_.tiling[axis].inputs;
   }
 
   [[nodiscard]] bool continues(const TileLoop& outer, const TileLoop& inner) const {
-    if (outer.axis == pass_.axis || inner.axis == pass_.axis || outer.loop.picks ||
-        inner.loop.picks || pass_.split[inner.axis]) {
+    if (folds(outer.axis) || folds(inner.axis) || outer.loop.picks || inner.loop.picks ||
+        pass_.split[inner.axis] || inner.axis == pass_.tabled_axis) {
       return false;
     }
     // With a single tile, a window that misses the input still leaves its loop with no turns.
@@ -118,7 +120,8 @@ bool arrange_loops(const Program& program, const Order& order, bool has_vectors,
     pass.rows = nest.take([&](const TileLoop& loop) { return loop.loop.dst_stride == dst_size; });
   } else {
     const bool picked = nest.count > 0 && nest.loops[0].loop.picks != nullptr;
-    pass.columns = picked ? TileLoop{} : nest.take_innermost();
+    if (!picked)
+      pass.columns = nest.take([&](const TileLoop& loop) { return !pass.outer_axes[loop.axis]; });
     pass.rows = pass.axis != kNoAxis ? folded : nest.take_innermost();
     const Loop& columns = pass.columns.loop;
     const bool repeats = shape == Shape::copy && columns.src_stride == 0;
@@ -126,9 +129,21 @@ bool arrange_loops(const Program& program, const Order& order, bool has_vectors,
                  ((columns.src_stride == src_size || repeats) &&
                   (columns.dst_stride == dst_size || shape == Shape::find_nan));
   }
+  if (shape == Shape::argmax) {
+    // Outer taps are listed from the outermost loop in, and must come in row-major order.
+    sort_falling(nest.loops.data(), nest.count, [&](const TileLoop& loop) {
+      return pass.outer_axes[loop.axis] ? program.axes[loop.axis].logical : -1;
+    });
+  }
   pass.outer_count = nest.count;
   pass.outer = nest.loops;
   return contiguous;
+}
+
+void hand_planes_to_kernel(Pass& pass) {
+  if (pass.outer_count == 0 || pass.outer_axes[pass.outer[0].axis]) return;
+  pass.planes = pass.outer[0];
+  std::shift_left(pass.outer.begin(), pass.outer.begin() + pass.outer_count--, 1);
 }
 
 }  // namespace respool

@@ -15,13 +15,14 @@ constexpr std::int64_t kMostLanes = kAlignment / sizeof(float);
 // Positions count lanes, so a pixel may be split between two Steps.
 class StepPacker {
  public:
-  StepPacker(const Axis& axis, const KernelSet& kernels, const Setup& setup)
+  StepPacker(const Axis& axis, const Setup& setup)
       : axis_(axis),
         taps_(static_cast<int>(axis.taps())),
-        lane_bytes_(setup.steps.lane_bytes),
-        vector_bytes_(kernels.vector_bytes),
-        lanes_(kernels.vector_bytes / lane_bytes_),
-        window_(lane_bytes_ == 1 ? kernels.byte_window : lanes_),
+        in_place_(setup.streams_src),
+        lane_bytes_(setup.steps.format.lane_bytes),
+        vector_bytes_(setup.steps.format.vector_bytes),
+        lanes_(vector_bytes_ / lane_bytes_),
+        window_(setup.steps.format.window_bytes / lane_bytes_),
         pixel_(setup.pixel * bytes_of(setup.src_type) / lane_bytes_) {}
 
   // Lists the source of each lane of the whole row, tap by tap.
@@ -67,24 +68,29 @@ class StepPacker {
   [[nodiscard]] Step step(const Range& range, std::int64_t x) const {
     const std::int64_t offset = x - range.out_begin * pixel_;
     return {static_cast<std::int32_t>(offset * lane_bytes_),
-            static_cast<std::int32_t>(std::min(lanes_, range.out_count * pixel_ - offset))};
+            static_cast<std::int32_t>(std::min(lanes_, range.out_count * pixel_ - offset) *
+                                      lane_bytes_)};
   }
 
   // `vectors` is zeroed.
-  void write(const Range& range, bool in_place, std::int64_t x, std::int64_t count,
-             std::int32_t* windows, std::byte* vectors) const {
+  void write(const Range& range, std::int64_t x, std::int64_t count, std::int32_t* windows,
+             std::byte* vectors) const {
     for (int t = 0; t < taps_; ++t, vectors += bytes_per_step() / taps_) {
       const std::int32_t* sources = sources_ + t * length_ + x;
       std::int64_t base = *std::min_element(sources, sources + count);
-      if (in_place) base = std::min(base, axis_.in_length * pixel_ - window_);
+      if (in_place_) base = std::min(base, axis_.in_length * pixel_ - window_);
       windows[t] = static_cast<std::int32_t>((base - range.in_begin * pixel_) * lane_bytes_);
-      const auto write_lanes = [&]<class Lane>(Lane* lanes) {
-        for (std::int64_t i = 0; i < count; ++i) lanes[i] = static_cast<Lane>(sources[i] - base);
+      const auto write_lanes = [&]<class Lane>(Lane* lanes, Lane first, Lane step) {
+        for (std::int64_t i = 0; i < count; ++i)
+          lanes[i] = first + step * static_cast<Lane>(sources[i] - base);
       };
       if (lane_bytes_ == 1) {
-        write_lanes(reinterpret_cast<std::uint8_t*>(vectors));
+        write_lanes.operator()<std::uint8_t>(reinterpret_cast<std::uint8_t*>(vectors), 0, 1);
       } else {
-        write_lanes(reinterpret_cast<std::int32_t*>(vectors));
+        // By byte, lane k is bytes 4k to 4k + 3.
+        const bool by_byte = window_ * lane_bytes_ <= 16;
+        write_lanes(reinterpret_cast<std::int32_t*>(vectors), by_byte ? 0x03020100 : 0,
+                    by_byte ? 0x04040404 : 1);
       }
       if (axis_.filter)
         std::memcpy(vectors + vector_bytes_, weights_ + t * length_ + x, count * sizeof(float));
@@ -109,6 +115,7 @@ class StepPacker {
 
   const Axis& axis_;
   int taps_;
+  bool in_place_;
   std::int64_t lane_bytes_;
   std::int64_t vector_bytes_;
   std::int64_t lanes_;
@@ -119,43 +126,76 @@ class StepPacker {
   float* weights_ = nullptr;
 };
 
+// Makes `next` one more repeat of `step`, which has the same vectors, if it lies where that would.
+bool extend(Step& step, const std::int32_t* windows, const Step& next,
+            const std::int32_t* next_windows, int taps) {
+  const std::int32_t src_distance = next_windows[0] - windows[0];
+  const std::int32_t dst_distance = next.dst_offset - step.dst_offset;
+  for (int t = 1; t < taps; ++t) {
+    if (next_windows[t] - windows[t] != src_distance) return false;
+  }
+  if (next.bytes != step.bytes) return false;
+  if (step.repeats == 1) {
+    step.src_advance = src_distance;
+    step.dst_advance = dst_distance;
+  } else if (src_distance != step.repeats * step.src_advance ||
+             dst_distance != step.repeats * step.dst_advance) {
+    return false;
+  }
+  ++step.repeats;
+  return true;
+}
+
 }  // namespace
 
-Status pack_steps(const Axis& axis, const AxisTiling& tiling, const KernelSet& kernels,
-                  bool in_place, Arena& arena, Setup& setup) {
-  StepPacker packer(axis, kernels, setup);
+Status pack_steps(const Axis& axis, const AxisTiling& tiling, Arena& arena, Setup& setup) {
+  StepPacker packer(axis, setup);
   Arena temporary;
   auto* first_step = arena.allocate<std::int32_t>(tiling.tiles + 1);
   if (first_step == nullptr || !packer.expand(temporary)) return out_of_memory("a plan's tables");
-  std::int32_t count = 0;
+  std::int64_t most = 0;
   for (std::int64_t tile = 0; tile < tiling.tiles; ++tile) {
-    first_step[tile] = count;
-    packer.cut(tile_range(axis, tiling, tile), [&](std::int64_t, std::int64_t) { ++count; });
+    packer.cut(tile_range(axis, tiling, tile), [&](std::int64_t, std::int64_t) { ++most; });
   }
-  first_step[tiling.tiles] = count;
 
   const int taps = static_cast<int>(axis.taps());
-  auto* steps = arena.allocate<Step>(count);
-  auto* windows = arena.allocate<std::int32_t>(std::int64_t{count} * taps);
-  auto* vectors = arena.allocate<std::byte>(count * packer.bytes_per_step());
+  const std::int64_t size = packer.bytes_per_step();
+  auto* steps = arena.allocate<Step>(most);
+  auto* windows = arena.allocate<std::int32_t>(most * taps);
+  auto* vectors = arena.allocate<std::byte>(most * size);
   if (!steps || !windows || !vectors) return out_of_memory("a plan's tables");
-  std::memset(vectors, 0, count * packer.bytes_per_step());
-  for (std::int64_t tile = 0, s = 0; tile < tiling.tiles; ++tile) {
-    const Range range = tile_range(axis, tiling, tile);
-    packer.cut(range, [&](std::int64_t x, std::int64_t outputs) {
-      steps[s] = packer.step(range, x);
-      packer.write(range, in_place, x, outputs, windows + s * taps,
-                   vectors + s * packer.bytes_per_step());
-      ++s;
-    });
-  }
-  setup.steps = {taps, setup.steps.lane_bytes, first_step, steps, windows, vectors};
+  const auto write_steps = [&](bool periodic) {
+    std::int32_t count = 0;
+    for (std::int64_t tile = 0; tile < tiling.tiles; ++tile) {
+      const Range range = tile_range(axis, tiling, tile);
+      first_step[tile] = count;
+      packer.cut(range, [&](std::int64_t x, std::int64_t outputs) {
+        std::byte* own = vectors + count * size;
+        std::int32_t* own_windows = windows + std::int64_t{count} * taps;
+        std::memset(own, 0, size);
+        packer.write(range, x, outputs, own_windows, own);
+        steps[count] = packer.step(range, x);
+        const bool repeats =
+            periodic && count > first_step[tile] && std::memcmp(own - size, own, size) == 0 &&
+            extend(steps[count - 1], own_windows - taps, steps[count], own_windows, taps);
+        if (!repeats) ++count;
+      });
+    }
+    return first_step[tiling.tiles] = count;
+  };
+  // Repeats pay only if they leave a few Steps for the edges.
+  constexpr std::int64_t kMostPeriodicSteps = 3;
+  const std::int64_t distinct = write_steps(true);
+  const bool periodic =
+      distinct < most && distinct <= std::max(most / 8, kMostPeriodicSteps * tiling.tiles);
+  if (!periodic && distinct < most) write_steps(false);
+  setup.steps = {setup.steps.format, taps, periodic, first_step, steps, windows, vectors};
   return {};
 }
 
 Status pack_scales(Arena& arena, Setup& setup) {
   const Windows& windows = *setup.windows;
-  setup.scale = reciprocal(windows.kernel);
+  setup.scale = reciprocal(static_cast<double>(windows.kernel));
   const std::int64_t last = windows.out_length - 1;
   if (windows.all_full() ||
       (windows.divisor_counts_padding && windows.at(last).divisor == windows.kernel))
@@ -165,12 +205,31 @@ Status pack_scales(Arena& arena, Setup& setup) {
   if (scales == nullptr) return out_of_memory("a plan's tables");
   std::fill_n(scales, length, setup.scale);
   const auto set = [&](std::int64_t j) {
-    std::fill_n(scales + j * setup.pixel, setup.pixel, reciprocal(windows.at(j).divisor));
+    std::fill_n(scales + j * setup.pixel, setup.pixel,
+                reciprocal(static_cast<double>(windows.at(j).divisor)));
   };
   for (std::int64_t j = 0; j <= last && windows.start(j) < 0; ++j) set(j);
   for (std::int64_t j = last; j >= 0 && windows.start(j) + windows.span() > windows.in_length; --j)
     set(j);
   setup.scales = scales;
+  return {};
+}
+
+Status pack_divisors(const Windows& windows, Arena& arena, Setup& setup) {
+  const std::int64_t length = windows.out_length * setup.pixel + kMostLanes;
+  auto* counts = arena.allocate<float>(length);
+  auto* divisors = arena.allocate<float>(length);
+  if (counts == nullptr || divisors == nullptr) return out_of_memory("a plan's tables");
+  std::fill_n(counts + length - kMostLanes, kMostLanes, 1);
+  std::fill_n(divisors + length - kMostLanes, kMostLanes, 1);
+  for (std::int64_t j = 0; j < windows.out_length; ++j) {
+    const Window window = windows.at(j);
+    std::fill_n(counts + j * setup.pixel, setup.pixel, static_cast<float>(window.count));
+    std::fill_n(divisors + j * setup.pixel, setup.pixel,
+                static_cast<float>(std::max<std::int64_t>(window.divisor, 1)));
+  }
+  setup.counts = counts;
+  setup.divisors = divisors;
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "dispatch/program.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "dispatch/bind.hpp"
 #include "kernels/scalar/elements.hpp"
@@ -17,8 +18,10 @@ double estimate_work(const Job& job, const Route& route) {
   double work = 0;
   for (int i = 0; i < route.leg_count; ++i) {
     const Stage& dst = route.stages[i + 1];
-    const int axis = route.legs[i].axis;
-    const std::int64_t taps = axis == kNoAxis ? 1 : job.axes[axis].taps();
+    const Leg& leg = route.legs[i];
+    std::int64_t taps = 1;
+    for (int a = 0; a < job.axes.rank; ++a)
+      taps *= a == leg.axis || leg.outer_axes[a] ? job.axes[a].taps() : 1;
     auto bytes = static_cast<double>((taps + 1) *
                                      std::max(bytes_of(dst.type), bytes_of(route.stages[i].type)));
     for (int a = 0; a < job.axes.rank; ++a) bytes *= static_cast<double>(extent(job.axes, dst, a));
@@ -37,13 +40,13 @@ Status add_program(const Problem& problem, const Layouts& layouts, const KernelS
   choose_route(job, route);
 
   Program* program = arena.copy(Program{.axes = job.axes,
-                                        .tiling = choose_tiling(job, route),
+
                                         .constant = constant,
-                                        .mean = problem.mean,
-                                        .quantization = problem.quantization,
+
                                         .work = estimate_work(job, route),
                                         .next = programs});
   if (program == nullptr) return out_of_memory("a plan");
+  RESPOOL_TRY(choose_tiling(job, route, arena, program->tiling));
   for (int axis = 0; axis < job.axes.rank; ++axis)
     program->tile_count *= program->tiling[axis].tiles;
   program->task_count = static_cast<std::int64_t>(
@@ -63,13 +66,15 @@ const std::byte* extrapolated_values(const Problem& problem, const Layouts& layo
   const std::int64_t channels =
       problem.channel_axis ? layouts.output.shape[*problem.channel_axis] : 1;
   auto* values = arena.allocate<std::byte>(channels * bytes_of(type));
-  const ValueRange range = range_of(layouts.input.type);
+  double saturated = problem.extrapolation_value;
+  if (std::isfinite(saturated) || is_integer(layouts.input.type)) {
+    const ValueRange range = range_of(layouts.input.type);
+    saturated = std::clamp(saturated, range.lowest, range.highest);
+  }
   for (std::int64_t c = 0; values != nullptr && c < channels; ++c) {
-    double value = problem.extrapolation_value;
-    if (problem.finish == Finish::affine) {
-      value =
-          std::clamp(value, range.lowest, range.highest) * problem.scale_of(c) + problem.bias_of(c);
-    }
+    const double value = problem.finish == Finish::affine
+                             ? saturated * problem.scale_of(c) + problem.bias_of(c)
+                             : saturated;
     scalar::store(type, values + c * bytes_of(type), value);
   }
   return values;

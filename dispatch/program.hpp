@@ -30,16 +30,20 @@ struct Pass {
   bool vectorized = false;
   Setup setup{};
   int axis = kNoAxis;
-  AxisSet folded{};  // The axes whose loops count outputs.
+  AxisSet outer_axes{};  // Pooled as well, by the executor's loops.
+  AxisSet folded{};      // The axes whose loops count outputs.
   Operand src{};
   Operand dst{};
-  // The kernel runs two loops, and the executor the rest, innermost first.
+  // The kernel runs these loops, and the executor the rest, innermost first.
   TileLoop columns{};
   TileLoop rows{};
+  TileLoop planes{};
   int outer_count = 0;
   PerAxis<TileLoop> outer{};
   // The tile is cut along these axes wherever a finishing pass's constants change.
   AxisSet split{};
+  // Unless the kernel has them for each column of this axis.
+  int tabled_axis = kNoAxis;
   // The axis whose padding `dst` holds, and the size of its buffer in rows.
   int padded_axis = kNoAxis;
   std::int64_t padded_rows = 0;
@@ -59,8 +63,7 @@ struct Program {
   std::int64_t scratch_size = 0;
   // Where scratch holds the Runs of a tile's windows, or -1 for an axis that needs none.
   PerAxis<std::ptrdiff_t> runs_offset{};
-  bool mean = false;
-  Quantization quantization{};
+
   // Fills padding with `identity`.
   Kernel fill = nullptr;
   std::array<std::byte, 4> identity{};

@@ -1,6 +1,8 @@
 #include "dispatch/route.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "dispatch/costs.hpp"
 #include "tables/types.hpp"
@@ -32,6 +34,7 @@ class Router {
         axes_(job.axes),
         route_(route),
         output_(output_stage(job.axes, job.out_type)),
+        finish_(finish_op(job.problem.finish)),
         precise_(job.problem.precise) {
     route.stages[0] = input_stage(job.in_type);
   }
@@ -41,7 +44,12 @@ class Router {
       pick();
     } else if (job_.fold_count > 0) {
       if (vectors()) prepare_input();
-      for (int i = 0; i < job_.fold_count; ++i) fold(job_.folds[i], fold_op(job_.problem, i == 0));
+      const std::span folds(job_.folds.data(), job_.fold_count);
+      for (std::size_t done = 0; done < folds.size();) {
+        const std::size_t count = done == 0 ? job_.fused_count : 1;
+        fold(folds.subspan(done, count), fold_op(job_.problem, done == 0));
+        done += count;
+      }
     }
     finish();
   }
@@ -78,12 +86,15 @@ class Router {
 
   // One pass picks on every axis: its loops follow the tables.
   void pick() {
+    const int planes =
+        job_.has_vectors() && bytes_of(job_.in_type) <= 4 ? planes_to_put_in_lanes(job_) : kNoAxis;
+    if (planes != kNoAxis && run_inside(planes).length > 1)
+      transpose_to(moved_innermost(current().order, axes_.rank, planes));
     const int axis = *std::max_element(job_.folds.begin(), job_.folds.begin() + job_.fold_count);
-    const bool shuffles = job_.has_vectors() &&
+    const bool shuffles = job_.has_vectors() && current().place == Place::input &&
                           dense_through(axes_, current(), current().order, axis) &&
                           shuffle_pays(job_, axes_[axis], run_inside(axis).length);
-    add(shuffles ? Shape::shuffle : Shape::copy, Op::convert, job_.in_type,
-        shuffles ? axis : kNoAxis)
+    add(shuffles ? Shape::shuffle : Shape::copy, Op::pick, job_.in_type, shuffles ? axis : kNoAxis)
         .folded.set();
   }
 
@@ -111,10 +122,11 @@ class Router {
   }
 
   // The nearest axis outside `axis` that fills a few vectors, else the longest.
-  [[nodiscard]] int lanes_for(int axis) const {
+  [[nodiscard]] int lanes_for(int axis, std::span<const int> group = {}) const {
     int best = kNoAxis;
     for (int i = 0; current().order[i] != axis; ++i) {
       const int outer = current().order[i];
+      if (std::find(group.begin(), group.end(), outer) != group.end()) continue;
       const std::int64_t length = extent(axes_, current(), outer);
       if (length >=
           (best == kNoAxis ? 4 : std::min(extent(axes_, current(), best), 2 * kNarrowestRow))) {
@@ -131,25 +143,33 @@ class Router {
     return bytes ? current().type : DataType::float32;
   }
 
-  void fold(int axis, Op op) {
-    track_exactness(axes_[axis]);
+  void fold(std::span<const int> group, Op op) {
+    for (const int axis : group) track_exactness(axes_[axis]);
+    // The kernel loops over the innermost, which for positions is the last in logical order.
+    const int axis =
+        job_.problem.with_indices ? group.front() : *std::max_element(group.begin(), group.end());
     if (is_reduced(job_, axis)) {
       add(Shape::reduce, op, precise_ ? DataType::float64 : DataType::float32, axis);
       return;
     }
+    const bool alone = group.size() == 1;
     if (vectors() && run_inside(axis).length < kNarrowestRow) {
-      if (!job_.problem.with_indices && fold_within_rows(axis, op)) return;
-      widen_rows(axis);
+      if (alone && !job_.problem.with_indices && fold_within_rows(axis, op)) return;
+      widen_rows(axis, group);
     }
     if (job_.problem.with_indices) {
       if (vectors()) ensure_type(DataType::float32);
       add(Shape::argmax, op, work_type(), axis).positions = true;
-      return;
+    } else {
+      const bool slides = alone && vectors() && op == Op::max &&
+                          run_inside(axis).length >= kNarrowestRow && sliding_pays(axes_[axis]);
+      if (slides) ensure_type(work_type());
+      add(slides ? Shape::sliding : Shape::across, op, work_type(), axis);
     }
-    const bool slides = vectors() && op == Op::max && run_inside(axis).length >= kNarrowestRow &&
-                        sliding_pays(axes_[axis]);
-    if (slides) ensure_type(work_type());
-    add(slides ? Shape::sliding : Shape::across, op, work_type(), axis);
+    for (const int outer : group) {
+      current().folded.set(outer);
+      route_.legs[route_.leg_count - 1].outer_axes[outer] = outer != axis;
+    }
   }
 
   // An integer sum moves to float64 before float32 would round it.
@@ -185,15 +205,15 @@ class Router {
   }
 
   // Brings a long axis inside `axis`: the output's own innermost if that will do.
-  void widen_rows(int axis) {
+  void widen_rows(int axis, std::span<const int> group) {
     if (run_inside(kNoAxis).length == 1) return;
     Stage as_output = current();
     as_output.place = Place::scratch;
     as_output.order = output_.order;
-    if (innermost(axes_, as_output) != innermost(axes_, current()) &&
+    if (group.size() == 1 && innermost(axes_, as_output) != innermost(axes_, current()) &&
         dense_run(axes_, as_output, output_.order, axis).length >= kNarrowestRow) {
       transpose_to(output_.order);
-    } else if (const int lanes = lanes_for(axis); lanes != kNoAxis) {
+    } else if (const int lanes = lanes_for(axis, group); lanes != kNoAxis) {
       put_in_lanes(lanes);
     }
   }
@@ -211,7 +231,7 @@ class Router {
       default:
         const DenseRun run = dense_run(axes_, output_, order, leg.axis);
         return run.unbroken || run.length >= kNarrowestRow ||
-               (run.length > 1 && leg.shape != Shape::across && leg.shape != Shape::sliding);
+               (run.length > 1 && leg.axis == kNoAxis);
     }
   }
 
@@ -221,12 +241,11 @@ class Router {
 
   // Lets the last leg write the output, which saves a pass.
   bool end_at_output() {
-    if (route_.leg_count == 0 || job_.problem.finish != Finish::convert ||
-        job_.problem.with_indices)
-      return false;
+    if (route_.leg_count == 0 || finish_ != Op::convert || job_.problem.with_indices) return false;
     const Leg& leg = route_.legs[route_.leg_count - 1];
-    const bool scalar = !job_.has_vectors() || (leg.precise && leg.op != Op::convert);
-    const bool moves_bits = leg.op == Op::convert && leg.shape != Shape::map;
+    const bool moves_bits =
+        leg.op == Op::pick || (leg.op == Op::convert && leg.shape != Shape::map);
+    const bool scalar = !job_.has_vectors() || (leg.precise && !moves_bits);
     if (moves_bits && current().type != job_.out_type) return false;
     if (!scalar && !(fits_output(leg) &&
                      has_kernel(leg, route_.stages[route_.leg_count - 1], job_.out_type))) {
@@ -242,10 +261,15 @@ class Router {
         innermost(axes_, current()) != innermost(axes_, output_) &&
         run_inside(kNoAxis).length > 1 &&
         dense_run(axes_, output_, output_.order, kNoAxis).length > 1) {
+      // Divisors change from row to row, but not from one lane of planes to the next.
+      if ((finish_ == Op::divide || finish_ == Op::requantize) &&
+          !axes_[innermost(axes_, current())].folded()) {
+        add(Shape::map, std::exchange(finish_, Op::convert), DataType::float32);
+      }
       transpose_to(output_.order);
       if (end_at_output()) return;
     }
-    const Op op = finish_op(job_.problem.finish);
+    const Op op = finish_;
     const bool copies = op == Op::convert && current().type == job_.out_type;
     if (vectors() && !copies && !has_kernel({Shape::map, op}, current(), job_.out_type)) {
       ensure_type(DataType::float32);
@@ -257,6 +281,7 @@ class Router {
   const Axes& axes_;
   Route& route_;
   const Stage output_;
+  Op finish_;  // What is left to do after the folds.
   bool precise_;
   double terms_ = 1;
 };
@@ -271,14 +296,16 @@ Setup leg_setup(const Job& job, const Leg& leg, const Stage& src, DataType dst_t
               .src_type = src.type,
               .dst_type = dst_type,
               .precise = leg.precise,
+              .streams_src = src.place == Place::input,
               .power = job.problem.power.value_or(1),
               .mean = job.problem.mean,
-              .zero_point = static_cast<float>(job.problem.quantization.y_zero_point)};
+              .quantization = job.problem.quantization};
   if (leg.axis != kNoAxis) {
     setup.filter = job.axes[leg.axis].filter;
     setup.windows = job.axes[leg.axis].windows;
     setup.pixel = dense_run(job.axes, src, src.order, leg.axis).length;
-    setup.steps.lane_bytes = shuffle_lane_bytes(setup.pixel * bytes_of(src.type));
+    setup.steps.format =
+        step_format(job.kernels, job.axes[leg.axis], setup.pixel * bytes_of(src.type));
   }
   return setup;
 }

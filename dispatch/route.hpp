@@ -15,6 +15,7 @@ struct Leg {
   Op op = Op::convert;
   int axis = kNoAxis;  // The one that it folds.
   bool precise = false;
+  AxisSet outer_axes{};  // Any that it pools as well.
 };
 
 struct Route {

@@ -2,28 +2,69 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "tables/errors.hpp"
 #include "tables/types.hpp"
 
 namespace respool {
 namespace {
 
-// A tile's stages should leave room in the first-level cache for the data that streams past.
-constexpr double kScratchBudget = 20 * 1024;
+// A tile's stages should fit the first-level cache. Rather than cut rows short, they may grow to
+// a few times that in the second.
+constexpr double kScratchBudget = 32 * 1024;
+constexpr double kSecondLevel = 4;
 // A tile is also the least work that a thread takes.
-constexpr double kTensorBudget = 128 * 1024;
-// Shorter runs of memory lose the prefetcher, and smaller tiles are mostly overhead.
+constexpr double kTensorBudget = 256 * 1024;
+// Shorter runs of elements lose the prefetcher, and smaller tiles are mostly overhead.
 constexpr double kShortestRun = 1024;
+// Windows that overlap are bound by their comparisons, and gain more from a cache than a stream.
+constexpr double kShortestComparedRun = 64;
 // A tile recomputes its neighbour's edge rows, so it should have this many times more of its own.
 constexpr double kOwnRowsPerEdgeRow = 4;
-// Four vectors in flight hide the latency of a fold.
-constexpr std::int64_t kVectorsInLanes = 4;
+// Several vectors in flight hide the latency of a fold.
+constexpr std::int64_t kFewestInLanes = 32;
 constexpr std::int64_t kPermutedRows = 4;
 
 double inputs_for(const Axis& axis, std::int64_t outputs) {
   return std::min(
       static_cast<double>(axis.in_length),
       static_cast<double>(outputs - 1) * axis.step() + static_cast<double>(axis.span()));
+}
+
+Range filter_range(const Filter& filter, std::int64_t first, std::int64_t count) {
+  std::int32_t low = std::numeric_limits<std::int32_t>::max();
+  std::int32_t high = 0;
+  for (std::int64_t j = first; j < first + count; ++j) {
+    const std::int32_t* sources = filter.sources + j * filter.pitch;
+    low = std::min(low, sources[0]);
+    high = std::max(high, sources[filter.counts[j] - 1]);
+  }
+  return {low, high - low + 1, first, count};
+}
+
+// Sets `inputs` and `ranges`.
+Status find_inputs(const Axis& axis, Arena& arena, AxisTiling& cut) {
+  if (axis.filter != nullptr) {
+    auto* ranges = arena.allocate<Range>(cut.tiles);
+    if (ranges == nullptr) return out_of_memory("a plan's tables");
+    for (std::int64_t tile = 0, first = 0; tile < cut.tiles; ++tile, first += cut.outputs) {
+      ranges[tile] =
+          filter_range(*axis.filter, first, std::min(cut.outputs, axis.out_length - first));
+      cut.inputs = std::max(cut.inputs, ranges[tile].in_count);
+    }
+    cut.ranges = ranges;
+  } else if (axis.windows == nullptr) {
+    cut.inputs = axis.picks != nullptr ? axis.in_length : cut.outputs;
+  } else if (cut.tiles == 1) {
+    cut.inputs = axis.in_length;
+    cut.inputs = std::max<std::int64_t>(tile_range(axis, cut, 0).in_count, 1);
+  } else {
+    const std::int64_t rounding = axis.windows->adaptive ? 2 : 0;
+    cut.inputs = std::min(axis.in_length,
+                          static_cast<std::int64_t>(inputs_for(axis, cut.outputs)) + rounding);
+  }
+  return {};
 }
 
 struct Limits {
@@ -38,22 +79,25 @@ class Tiler {
     for (int i = 1; i < route.leg_count; ++i) staged_ |= ~route.stages[i].folded;
     for (int i = 0; i < route.leg_count; ++i)
       note_leg(route.legs[i], route.stages[i], route.stages[i + 1]);
+    // Channels are cut at whole cache lines.
+    if (!axes_[axes_.rank - 1].folded()) limits_[axes_.rank - 1].multiple = kAlignment;
     note_runs(route.stages[0]);
     note_runs(route.stages[route.leg_count]);
   }
 
   // Cuts the outer axes first, so that tiles are long runs of memory.
-  Tiling run() {
-    Tiling tiling;
+  Status run(Arena& arena, Tiling& tiling) {
+    bool any_cut = false;
     for (int index = 0; index < axes_.rank; ++index) {
       const Axis& axis = axes_[index];
-      if (excess() > 1) shrink(index);
+      if (excess() > (any_cut ? kSecondLevel : 1)) shrink(index);
+      any_cut |= outputs_[index] > 1 && outputs_[index] < axis.out_length;
       AxisTiling& cut = tiling[index];
       cut = {outputs_[index], ceil_div(axis.out_length, outputs_[index]), 0};
       if (!axis.folded() || staged_[index] || route_.looks_for_nan)
-        cut.inputs = most_inputs(axis, cut);
+        RESPOOL_TRY(find_inputs(axis, arena, cut));
     }
-    return tiling;
+    return {};
   }
 
  private:
@@ -81,16 +125,24 @@ class Tiler {
   void note_leg(const Leg& leg, const Stage& src, const Stage& dst) {
     if (leg.shape == Shape::transpose) {
       const std::int64_t lanes = job_.kernels.vector_bytes / bytes_of(dst.type);
-      const std::int64_t floats = job_.kernels.vector_bytes / bytes_of(DataType::float32);
-      require_in(dst, innermost(axes_, dst),
-                 std::max(lanes, std::min<std::int64_t>(kVectorsInLanes * floats, 32)), lanes);
+
+      require_in(dst, innermost(axes_, dst), std::max(lanes, kFewestInLanes), lanes);
+    }
+    for (int axis = 0; leg.op == Op::pick && src.place == Place::scratch && axis < axes_.rank;
+         ++axis) {
+      if (axes_[axis].picks != nullptr) require(axis, static_cast<double>(axes_[axis].out_length));
     }
     if (leg.axis == kNoAxis) return;
-    const Axis& axis = axes_[leg.axis];
-    if (src.place == Place::scratch || leg.shape == Shape::sliding) {
+    for (int index = 0; index < axes_.rank; ++index) {
+      if ((src.place != Place::scratch && !route_.looks_for_nan) ||
+          (index != leg.axis && !leg.outer_axes[index]))
+        continue;
+      const Axis& axis = axes_[index];
       const double edge = static_cast<double>(axis.span()) - axis.step();
-      require(leg.axis, kOwnRowsPerEdgeRow * edge / std::max(axis.step(), 1e-6));
+      require(index, kOwnRowsPerEdgeRow * edge / std::max(axis.step(), 1e-6));
     }
+    if (leg.shape == Shape::sliding)
+      require(leg.axis, 2 * static_cast<double>(axes_[leg.axis].span()));
     if (leg.shape == Shape::along || leg.shape == Shape::shuffle || leg.shape == Shape::stepped) {
       // These take whole pixels, and permutes share their tables among a few rows.
       int i = axes_.rank - 1;
@@ -103,11 +155,16 @@ class Tiler {
 
   // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
   void note_runs(const Stage& tensor) {
+    // Windows that overlap are bound by their comparisons, and gain more from a cache than a
+    // stream.
+    const double shortest = route_.looks_for_nan && !axes_[axes_.rank - 1].folded()
+                                ? kShortestComparedRun
+                                : kShortestRun;
     double inside = 1;
-    for (int i = axes_.rank - 1; i >= 0 && inside < kShortestRun; --i) {
+    for (int i = axes_.rank - 1; i >= 0 && inside < shortest; --i) {
       const int axis = tensor.order[i];
       const double longer = std::max(axes_[axis].step(), 1.0);
-      require(axis, kShortestRun / inside / longer);
+      require(axis, shortest / inside / longer);
       inside *= static_cast<double>(std::max(axes_[axis].in_length, axes_[axis].out_length));
     }
   }
@@ -146,19 +203,6 @@ class Tiler {
     resize(axis, std::min(length, round_up(std::max(even, least), multiple)));
   }
 
-  static std::int64_t most_inputs(const Axis& axis, AxisTiling cut) {
-    if (!axis.folded()) return cut.outputs;
-    cut.inputs = axis.in_length;
-    if (axis.windows != nullptr && cut.tiles > 1) {
-      return std::min(axis.in_length, static_cast<std::int64_t>(inputs_for(axis, cut.outputs)) +
-                                          (axis.windows->adaptive ? 2 : 0));
-    }
-    std::int64_t most = 1;
-    for (std::int64_t tile = 0; tile < cut.tiles; ++tile)
-      most = std::max(most, tile_range(axis, cut, tile).in_count);
-    return most;
-  }
-
   const Job& job_;
   const Axes& axes_;
   const Route& route_;
@@ -170,31 +214,27 @@ class Tiler {
 
 }  // namespace
 
-Tiling choose_tiling(const Job& job, const Route& route) { return Tiler(job, route).run(); }
+Status choose_tiling(const Job& job, const Route& route, Arena& arena, Tiling& tiling) {
+  return Tiler(job, route).run(arena, tiling);
+}
 
 Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile) {
+  if (tiling.ranges != nullptr) return tiling.ranges[tile];
   const std::int64_t first = tile * tiling.outputs;
   const std::int64_t count = std::min(tiling.outputs, axis.out_length - first);
   if (!axis.folded()) return {first, count, first, count};
-  if (tiling.inputs == 0) return {0, axis.in_length, first, count};
-  std::int64_t begin = axis.in_length;
-  std::int64_t end = 0;
-  if (const Filter* filter = axis.filter) {
-    for (std::int64_t j = first; j < first + count; ++j) {
-      const std::int32_t* sources = filter->sources + j * filter->pitch;
-      begin = std::min<std::int64_t>(begin, sources[0]);
-      end = std::max<std::int64_t>(end, sources[filter->counts[j] - 1] + 1);
-    }
-  } else if (const Windows& windows = *axis.windows; windows.adaptive) {
+  if (tiling.inputs == 0 || axis.picks != nullptr) return {0, axis.in_length, first, count};
+  const Windows& windows = *axis.windows;
+  if (windows.adaptive) {
+    const std::int64_t begin = windows.at(first).first;
     const Window last = windows.at(first + count - 1);
-    begin = windows.at(first).first;
-    end = last.first + last.count;
-  } else {
-    begin = std::clamp<std::int64_t>(windows.start(first), 0, axis.in_length);
-    end = std::clamp<std::int64_t>(windows.start(first + count - 1) + windows.span(), 0,
-                                   axis.in_length);
+    return {begin, last.first + last.count - begin, first, count};
   }
-  return {begin, end - begin, first, count};
+  const auto clip = [&](std::int64_t at) {
+    return std::clamp<std::int64_t>(at, 0, axis.in_length);
+  };
+  const std::int64_t begin = clip(windows.start(first));
+  return {begin, clip(windows.start(first + count - 1) + windows.span()) - begin, first, count};
 }
 
 }  // namespace respool

@@ -21,11 +21,13 @@ struct AxisTiling {
   std::int64_t tiles = 1;
   // The most inputs that a tile needs. Zero if the fold reads the input in place, by its table.
   std::int64_t inputs = 0;
+  // Each tile's range, if it takes a search through a filter.
+  const Range* ranges = nullptr;
 };
 
 using Tiling = PerAxis<AxisTiling>;
 
-Tiling choose_tiling(const Job& job, const Route& route);
+Status choose_tiling(const Job& job, const Route& route, Arena& arena, Tiling& tiling);
 
 Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile);
 

@@ -4,9 +4,14 @@
 // kScratchSlack bytes past a row that lies in scratch.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <span>
 
+#include "respool/operators.hpp"
 #include "respool/tensor.hpp"
 #include "tables/table.hpp"
 
@@ -44,6 +49,7 @@ enum class Op {
   max_of_numbers,  // Quicker, for blocks without a NaN.
   sum,
   power_sum,
+  pick,
   convert,
   affine,
   root,
@@ -66,23 +72,54 @@ struct Loop {
   }
 };
 
-// A Window as kernels take it, with `first` counted from the block's first source.
+// Neighbouring outputs whose windows are alike but for their place. `first` is that of the first,
+// counted from the block's first source, and the others follow at the windows' stride.
 struct Run : Window {
-  float scale = 1;
+  std::int64_t outputs = 1;
 };
+
+// A pass may pool several axes at once, up to this many taps in all.
+inline constexpr std::int64_t kMostFusedTaps = 32;
+
+// One tap of the window over the outer axes of such a pass.
+struct OuterTap {
+  std::ptrdiff_t offset;
+  std::int64_t position;
+};
+
+inline constexpr std::array<OuterTap, 1> kNoOuterAxis{};
+
+inline float reciprocal(double divisor) {
+  return divisor == 0 ? 0 : 1 / static_cast<float>(divisor);
+}
 
 // One vector of a row's outputs. A store may be a whole vector even if the next Step overwrites
-// part of it; only at the end of a row is `lanes` less than that.
+// part of it; only at the end of a row is `bytes` less than that.
 struct Step {
   std::int32_t dst_offset;
-  std::int32_t lanes;
+  std::int32_t bytes;
+  // Whole-number ratios repeat one Step along the row, this many bytes further on each time.
+  std::int32_t repeats = 1;
+  std::int32_t src_advance = 0;
+  std::int32_t dst_advance = 0;
 };
 
-// A table packed for one vector width. For each Step and each tap, `windows` has the offset of the
-// source vector, and `vectors` has the lane that each output takes from it, then the weights.
+// The vectors that a table is packed for.
+struct StepFormat {
+  // If less than the target's width, each block of a vector serves its own row.
+  std::int64_t vector_bytes = 0;
+  // How much of the source one tap loads. Up to 16 bytes it is repeated in every block and
+  // indexed by byte, which is the cheapest permute; beyond that it is indexed by lane.
+  std::int64_t window_bytes = 0;
+  std::int64_t lane_bytes = 4;
+};
+
+// A packed table. For each Step and each tap, `windows` has the offset of the load, and `vectors`
+// has where in it each output lies, then the weights.
 struct Steps {
+  StepFormat format{};
   int taps = 1;
-  int lane_bytes = 4;
+  bool periodic = false;  // Whether most outputs come from Steps that repeat.
   // Tile t of the axis has Steps [first_step[t], first_step[t + 1]).
   const std::int32_t* first_step = nullptr;
   const Step* steps = nullptr;
@@ -108,6 +145,9 @@ struct Setup {
   DataType src_type = DataType::float32;
   DataType dst_type = DataType::float32;
   bool precise = false;  // Compute in float64.
+  // Whether a side is the caller's tensor, and so worth prefetching.
+  bool streams_src = false;
+  bool streams_dst = false;
   std::int64_t pixel = 1;
   const Filter* filter = nullptr;
   const Windows* windows = nullptr;
@@ -121,7 +161,10 @@ struct Setup {
   std::ptrdiff_t src_positions = 0;
   std::ptrdiff_t dst_positions = 0;
   ChannelFactors factors{};
-  float zero_point = 0;  // Op::requantize adds it last.
+  // If set, a value for each column that multiplies `Block::offset` or `Block::divisor`.
+  const float* counts = nullptr;
+  const float* divisors = nullptr;
+  Quantization quantization{};
 };
 
 struct Block {
@@ -129,17 +172,31 @@ struct Block {
   std::byte* dst = nullptr;
   Loop rows{};
   Loop columns{};
+  Loop planes{};  // A third loop, for pooling across, where a plane may be only a few vectors.
   // Where the block lies on the folded axis.
   std::int64_t tile = 0;
   std::int64_t first_input = 0;
   std::int64_t first_output = 0;
-  const Run* runs = nullptr;
+  std::span<const Run> runs{};
+  std::span<const OuterTap> outer_taps = kNoOuterAxis;
   std::int64_t first_index = 0;
   std::int64_t first_channel = 0;
-  // Op::divide gives `x / factor`; Op::requantize rounds `(x - offset) * factor`.
+  // Over the axes that the kernel does not see: the divisor of a mean, and what the input's zero
+  // point has added to a sum.
+  double divisor = 1;
   double offset = 0;
-  double factor = 1;
 };
+
+// What the sum over a window is multiplied by.
+inline float scale_of(const Run& run, const Block& block, const Setup& setup) {
+  return setup.mean ? reciprocal(static_cast<double>(run.divisor) * block.divisor) : 1;
+}
+
+// What Op::requantize multiplies a sum by.
+inline float multiplier(const Quantization& q, double divisor) {
+  return static_cast<float>(
+      std::min<double>(q.x_scale / (q.y_scale * divisor), std::numeric_limits<float>::max()));
+}
 
 using Kernel = void (*)(const Block&, const Setup&);
 

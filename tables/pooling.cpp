@@ -119,17 +119,21 @@ Status pose_arithmetic(const Pooling& pooling, DataType type, Problem& problem) 
 void set_index_steps(const Dims& shape, bool column_major, Problem& problem) {
   const std::size_t rank = shape.size();
   std::int64_t step = 1;
+  std::int64_t plane = 1;
   for (std::size_t i = rank; i-- > 0;) {
     const bool reversed = column_major && i >= kFirstSpatialAxis;
     const std::size_t axis = reversed ? rank - 1 + kFirstSpatialAxis - i : i;
-    problem.axes[axis].index_step = step;
+    problem.axes[axis].index_step = shape[axis] == 1 ? 0 : step;
+    if (axis == kFirstSpatialAxis - 1) plane = step;
     step *= shape[axis];
   }
   // Beside float32 values, kernels carry positions within a plane in 32 bits.
-  if (problem.axes[1].index_step > kMostExtent) problem.precise = true;
+  if (plane > kMostExtent) problem.precise = true;
 }
 
+// Whether each output is one input: its own, or the only one.
 bool copies(const Windows& axis) {
+  if (axis.adaptive) return axis.in_length == 1;
   return axis.kernel == 1 && axis.in_length == axis.out_length && axis.all_full();
 }
 

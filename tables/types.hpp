@@ -64,17 +64,25 @@ constexpr bool visit_integer(DataType type, Use use) {
          visit(uint64, std::uint64_t{}) || visit(int64, std::int64_t{});
 }
 
-constexpr bool is_real(DataType type) {
-  return is_float(type) || visit_integer(type, [](auto) {});
+constexpr bool is_integer(DataType type) {
+  return visit_integer(type, [](auto) {});
 }
 
+constexpr bool is_real(DataType type) { return is_float(type) || is_integer(type); }
+
 struct ValueRange {
-  double lowest = -std::numeric_limits<double>::infinity();
-  double highest = std::numeric_limits<double>::infinity();
+  double lowest;
+  double highest;
 };
 
+// The finite values of a type.
 constexpr ValueRange range_of(DataType type) {
-  ValueRange range;
+  double largest = std::numeric_limits<double>::max();
+  if (type == DataType::float32 || type == DataType::complex64)
+    largest = std::numeric_limits<float>::max();
+  if (type == DataType::bfloat16) largest = 0x1.FEp127;
+  if (type == DataType::float16) largest = 65504;
+  ValueRange range{-largest, largest};
   visit_integer(type, [&](auto zero) {
     using Limits = std::numeric_limits<decltype(zero)>;
     range = {static_cast<double>(Limits::lowest()), static_cast<double>(Limits::max())};

@@ -65,11 +65,27 @@ bool beats(Work value, Work best) {
   return !std::isnan(best) && !(value <= best);
 }
 
+// Calls `visit(run, output, first source)` for each window.
+template <class Visit>
+void for_each_window(const Block& block, const Setup& setup, Visit visit) {
+  std::int64_t output = 0;
+  for (const Run& run : block.runs) {
+    for (std::int64_t i = 0; i < run.outputs; ++i) {
+      visit(run, output++, run.count > 0 ? run.first + i * setup.windows->stride : 0);
+    }
+  }
+}
+
+// `src` is the window's first element, and `stride` that of the folded axis.
 template <class Work>
-Work fold_window(const Setup& setup, const Run& run, const std::byte* src, std::ptrdiff_t stride) {
+Work fold_window(const Block& block, const Setup& setup, const Run& run, const std::byte* src,
+                 std::ptrdiff_t stride) {
+  const std::int64_t count = run.count * std::ssize(block.outer_taps);
   const auto term = [&](std::int64_t t) {
+    const std::int64_t outer = t < run.count ? 0 : t / run.count;
+    const std::int64_t source = (t - outer * run.count) * setup.windows->dilation;
     const auto value =
-        load<Work>(setup.src_type, src + (run.first + t * setup.windows->dilation) * stride);
+        load<Work>(setup.src_type, src + block.outer_taps[outer].offset + source * stride);
     if (setup.op != Op::power_sum) return value;
     if (setup.power == 1) return std::fabs(value);
     if (setup.power == 2) return value * value;
@@ -77,7 +93,7 @@ Work fold_window(const Setup& setup, const Run& run, const std::byte* src, std::
   };
   if (setup.op == Op::max) {
     Work best = kLowest<Work>;
-    for (std::int64_t t = 0; t < run.count; ++t) {
+    for (std::int64_t t = 0; t < count; ++t) {
       if (const Work value = term(t); beats(value, best)) best = value;
     }
     return best;
@@ -90,10 +106,12 @@ Work fold_window(const Setup& setup, const Run& run, const std::byte* src, std::
     }
     sum = total.value();
   } else {
-    sum = sum_in_blocks<Work>(run.count, [&](Work part, std::int64_t t) { return part + term(t); });
+    sum = sum_in_blocks<Work>(count, [&](Work part, std::int64_t t) { return part + term(t); });
   }
-  if constexpr (std::is_same_v<Work, float>) return sum * run.scale;
-  return setup.mean && run.divisor > 0 ? sum / static_cast<Work>(run.divisor) : sum;
+  if constexpr (std::is_same_v<Work, float>) return sum * scale_of(run, block, setup);
+  return setup.mean && count > 0
+             ? sum / static_cast<Work>(static_cast<double>(run.divisor) * block.divisor)
+             : sum;
 }
 
 template <class Work>
@@ -101,13 +119,13 @@ void fold_windows(const Block& block, const Setup& setup) {
   const bool in_rows = setup.shape == Shape::across;
   const Loop& folded = in_rows ? block.rows : block.columns;
   const Loop& other = in_rows ? block.columns : block.rows;
-  for (std::int64_t j = 0; j < folded.count; ++j) {
+  for_each_window(block, setup, [&](const Run& run, std::int64_t j, std::int64_t first) {
     for (std::int64_t i = 0; i < other.count; ++i) {
+      const std::byte* src = block.src + first * folded.src_stride + i * other.src_stride;
       store(setup.dst_type, block.dst + j * folded.dst_stride + i * other.dst_stride,
-            fold_window<Work>(setup, block.runs[j], block.src + i * other.src_stride,
-                              folded.src_stride));
+            fold_window<Work>(block, setup, run, src, folded.src_stride));
     }
-  }
+  });
 }
 
 template <class Work>
@@ -137,21 +155,21 @@ void weigh(const Block& block, const Setup& setup) {
 // A Position is as wide as the Work type, and negative for a window with no element.
 template <class Work, class Position>
 void argmax(const Block& block, const Setup& setup) {
-  for (std::int64_t j = 0; j < block.rows.count; ++j) {
-    const Run& run = block.runs[j];
+  for_each_window(block, setup, [&](const Run& run, std::int64_t j, std::int64_t first) {
     for (std::int64_t x = 0; x < block.columns.count; ++x) {
       Work best = kLowest<Work>;
       Position where = std::numeric_limits<Position>::lowest();
-      for (std::int64_t t = 0; t < run.count; ++t) {
-        const std::int64_t source = run.first + t * setup.windows->dilation;
-        const std::byte* src =
-            block.src + source * block.rows.src_stride + x * block.columns.src_stride;
+      for (std::int64_t tap = 0; tap < run.count * std::ssize(block.outer_taps); ++tap) {
+        const OuterTap& outer = block.outer_taps[tap / run.count];
+        const std::int64_t source = first + tap % run.count * setup.windows->dilation;
+        const std::byte* src = block.src + outer.offset + source * block.rows.src_stride +
+                               x * block.columns.src_stride;
         const auto value = load<Work>(setup.src_type, src);
-        if (t > 0 && !beats(value, best)) continue;
+        if (tap > 0 && !beats(value, best)) continue;
         best = value;
         // Unsigned, since spare lanes of scratch hold anything.
-        auto position =
-            static_cast<std::uint64_t>((block.first_input + source) * block.rows.index_step);
+        auto position = static_cast<std::uint64_t>(outer.position + (block.first_input + source) *
+                                                                        block.rows.index_step);
         if (setup.src_positions != 0) position += read<Position>(src + setup.src_positions);
         where = static_cast<Position>(position);
       }
@@ -159,7 +177,7 @@ void argmax(const Block& block, const Setup& setup) {
       write(dst, best);
       write(dst + setup.dst_positions, where);
     }
-  }
+  });
 }
 
 }  // namespace

@@ -47,11 +47,11 @@ Work apply(const Block& block, const Setup& setup, Work value, std::int64_t colu
       if (setup.power == 2) return std::sqrt(value);
       return static_cast<Work>(std::pow(static_cast<double>(value), 1 / setup.power));
     case Op::divide:
-      return value / static_cast<Work>(block.factor);
+      return value / static_cast<Work>(block.divisor);
     case Op::requantize:
       return std::rint(static_cast<float>(value - static_cast<Work>(block.offset)) *
-                       static_cast<float>(block.factor)) +
-             setup.zero_point;
+                       multiplier(setup.quantization, block.divisor)) +
+             static_cast<float>(setup.quantization.y_zero_point);
     default:
       return value;
   }

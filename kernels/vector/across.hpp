@@ -23,19 +23,6 @@ struct FilterTaps {
   [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
 };
 
-// The source rows of one window.
-struct WindowTaps {
-  const std::byte* first;
-  std::ptrdiff_t spacing;
-  std::int64_t count;
-  float scale;
-
-  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
-    return first + t * spacing;
-  }
-  [[nodiscard]] static HWY_INLINE float weight(std::int64_t /*t*/) { return 1; }
-};
-
 // A few taps copied into locals, where they stay in registers for the whole row.
 template <int kCount>
 struct HeldTaps {
@@ -59,31 +46,35 @@ HWY_INLINE HeldTaps<kCount> hold(const Taps& taps) {
   return held;
 }
 
-template <class In, class Fold, class Taps, class Piece, class V, int kVectors>
-HWY_INLINE void add_taps(Fold fold, const Taps& taps, std::int64_t begin, std::int64_t end,
-                         Piece piece, V (&sums)[kVectors]) {
-  for (std::int64_t t = begin; t < end; ++t) {
-    const std::byte* row = taps.row(t);
-    const float weight = taps.weight(t);
-    for (int i = 0; i < kVectors; ++i) {
-      sums[i] = fold.add(sums[i], piece.template load<In>(row, i), weight);
-    }
-  }
+// Whether fold_in_registers can take rows of this length.
+template <class D>
+HWY_INLINE bool fills_registers(D /*d*/, std::int64_t length) {
+  return kPartsAreCheap || length >= kLanes<D>;
 }
 
-// For a row of at least one vector, and at least one tap.
-template <class In, class Out, class D, class Fold, class Taps>
+// For at least one tap. `before(piece)` may prefetch.
+template <class In, class Out, class D, class Fold, class Taps, class Before>
 HWY_INLINE void fold_in_registers(D d, Fold fold, const Taps& taps, std::byte* dst,
-                                  std::int64_t length) {
-  for_each_whole(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+                                  std::int64_t length, const Before& before) {
+  const auto body = [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    before(piece);
     hn::Vec<D> sums[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) {
       sums[i] = fold.start(piece.template load<In>(taps.row(0), i), taps.weight(0));
     }
-    add_taps<In>(fold, taps, 1, taps.count, piece, sums);
+    for (std::int64_t t = 1; t < taps.count; ++t) {
+      for (int i = 0; i < Piece::kVectors; ++i) {
+        sums[i] = fold.add(sums[i], piece.template load<In>(taps.row(t), i), taps.weight(t));
+      }
+    }
     for (auto& sum : sums) sum = Fold::finish(sum, taps.scale);
     piece.template store<Out>(sums, dst);
-  });
+  };
+  if constexpr (kPartsAreCheap) {
+    for_each_piece(d, length, body);
+  } else {
+    for_each_whole(d, length, body);
+  }
 }
 
 // Folds taps [begin, end) into one of the two buffers and returns it. A few rows at a time are
@@ -95,20 +86,21 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
   std::int64_t group = begin;
   do {
     std::swap(current, other);
+    const std::int64_t count = std::min(kGroup, end - group);
+    const std::byte* rows[kGroup];
+    for (std::int64_t t = 0; t < count; ++t) rows[t] = taps.row(group + t) + offset;
     for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> sums[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
-        sums[i] =
-            group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.x + i * kLanes<D>);
+        sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
       }
-      for (std::int64_t t = group; t < std::min(group + kGroup, end); ++t) {
+      HWY_UNROLL(1)
+      for (std::int64_t t = 0; t < count; ++t) {
         for (int i = 0; i < Piece::kVectors; ++i) {
-          sums[i] =
-              fold.add(sums[i], piece.template load<In>(taps.row(t) + offset, i), taps.weight(t));
+          sums[i] = fold.add(sums[i], piece.template load<In>(rows[t], i), taps.weight(group + t));
         }
       }
-      for (int i = 0; i < Piece::kVectors; ++i)
-        hn::StoreU(sums[i], d, current + piece.x + i * kLanes<D>);
+      for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
     });
   } while ((group += kGroup) < end);
   return current;
@@ -144,28 +136,33 @@ HWY_NOINLINE void fold_in_memory(D d, Fold fold, const Taps taps, std::byte* dst
     for_each_piece(d, width, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> sums[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
-        sums[i] = Fold::finish(hn::LoadU(d, result + piece.x + i * kLanes<D>), taps.scale);
+        sums[i] = Fold::finish(hn::LoadU(d, result + piece.at(i)), taps.scale);
       }
       piece.template store<Out>(sums, dst + x * sizeof(Out));
     });
   }
 }
 
-template <class In, class Out, class D, class Fold, class Taps>
-HWY_INLINE void fold_row(D d, Fold fold, const Taps& taps, std::byte* dst, std::int64_t length) {
-  constexpr std::int64_t kMostStreams = 32;
-  if (length < kLanes<D> || taps.count == 0 || taps.count > kMostStreams) {
-    fold_in_memory<In, Out>(d, fold, taps, dst, length);
-  } else if (taps.count == 2) {
-    fold_in_registers<In, Out>(d, fold, hold<2>(taps), dst, length);
-  } else if (taps.count == 3) {
-    fold_in_registers<In, Out>(d, fold, hold<3>(taps), dst, length);
-  } else if (std::is_same_v<Fold, Weigh> && taps.count == 4) {
-    fold_in_registers<In, Out>(d, fold, hold<4>(taps), dst, length);
-  } else {
-    fold_in_registers<In, Out>(d, fold, taps, dst, length);
+// While one output row is folded, fetches the source rows that a later one adds to it.
+template <class In>
+struct RowsAhead {
+  std::int64_t count = 0;
+  std::ptrdiff_t stride = 0;
+  std::ptrdiff_t distance = 0;
+
+  static HWY_INLINE RowsAhead of(const Block& block, const Setup& setup) {
+    if (!setup.streams_src) return {};
+    const auto step = static_cast<std::int64_t>(setup.filter->step + 0.99);
+    return {std::min<std::int64_t>(step, setup.filter->most_taps), block.rows.src_stride,
+            step * block.rows.src_stride};
   }
-}
+
+  template <class D, class Piece>
+  HWY_INLINE void fetch(D d, Piece piece, const std::byte* last_row) const {
+    for (std::int64_t i = 0; i < count; ++i)
+      prefetch_piece<In>(d, piece, last_row, distance - i * stride);
+  }
+};
 
 HWY_INLINE FilterTaps filter_taps(const Block& block, const Filter& filter, std::int64_t row) {
   const std::int64_t output = block.first_output + row;

@@ -23,28 +23,44 @@ HWY_INLINE hn::Vec<D> widen(D d, V stored) {
     const auto infinity = hn::Set(d, std::numeric_limits<float>::infinity());
     return hn::Or(value, hn::IfThenElseZero(top, infinity));
   } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
+    if constexpr (kLanes<D> == 4) {  // One instruction, where a promotion and a shift are two.
+      const hn::Repartition<std::uint16_t, D> halves;
+      return hn::BitCast(
+          d, hn::InterleaveLower(halves, hn::Zero(halves), hn::ResizeBitCast(halves, stored)));
+    }
     return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(ints, stored)));
+  } else if constexpr (HWY_ARCH_ARM && std::is_same_v<T, std::uint8_t>) {
+    // NEON widens by one size at a time, so a table lookup is shorter.
+    const hn::Repartition<std::uint8_t, D> bytes;
+    const auto spread = hn::BitCast(bytes, hn::Iota(ints, -256));
+    return hn::ConvertTo(
+        d, hn::BitCast(ints, hn::TableLookupBytesOr0(hn::ResizeBitCast(bytes, stored), spread)));
   } else {
     return hn::ConvertTo(d, hn::PromoteTo(ints, stored));
   }
 }
 
-// Nearest even, below 2^22 in magnitude. Adding 1.5 * 2^23 leaves the integer in the low bits.
+// Nearest even, for values well within range. Highway's NearestInt spends more on those beyond.
 template <class D>
-HWY_INLINE auto round_to_ints(D d, hn::Vec<D> value) {
-  const hn::RebindToSigned<D> ints;
-  const auto shifter = hn::Set(d, 0x1.8p23F);
-  return hn::Sub(hn::BitCast(ints, hn::Add(value, shifter)), hn::BitCast(ints, shifter));
+HWY_INLINE auto round_to_ints(D /*d*/, hn::Vec<D> value) {
+#if HWY_ARCH_X86
+  using Ints = hn::Vec<hn::RebindToSigned<D>>;
+  if constexpr (kLanes<D> == 4) return Ints{_mm_cvtps_epi32(value.raw)};
+  if constexpr (kLanes<D> == 8) return Ints{_mm256_cvtps_epi32(value.raw)};
+  if constexpr (kLanes<D> == 16) return Ints{_mm512_cvtps_epi32(value.raw)};
+#else
+  return hn::NearestInt(value);
+#endif
 }
 
-// Sign-extended bfloat16 bits.
+// Sign-extended bfloat16 bits. A NaN must have no low bits, as is true of a sum of
+// bfloat16 values.
 template <class D>
 HWY_INLINE auto round_to_bfloat16(D /*d*/, hn::Vec<D> value) {
   const hn::RebindToSigned<D> ints;
   const auto bits = hn::BitCast(ints, value);
   const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(ints, 1));
-  const auto rounded = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), odd));
-  return hn::Or(rounded, hn::VecFromMask(ints, hn::RebindMask(ints, hn::IsNaN(value))));
+  return hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), odd));
 }
 
 // What DemoteTo gives where the CPU converts. Highway's emulation for SSE4 varies by version.

@@ -61,18 +61,19 @@ HWY_INLINE Sums in_order(Sums sums) { return sums; }
 
 #endif
 
-template <class In, int kVectors>
+template <class In, class Piece>
 HWY_INLINE void weigh_piece(const FilterTaps& taps, const std::int16_t* weights, float unit,
-                            std::int64_t x, float* dst) {
+                            Piece piece, float* dst) {
+  constexpr int kVectors = Piece::kVectors;
   Sums sums[kVectors];
   for (Sums& sum : sums) sum = {hn::Zero(Ints{}), hn::Zero(Ints{})};
   const auto add_rows = [&](std::int64_t t, std::int64_t u, const std::int16_t* pair) RESPOOL_BODY {
-    const In* a = elements<In>(taps.row(t)) + x;
-    const In* b = elements<In>(taps.row(u)) + x;
+    const In* a = elements<In>(taps.row(t));
+    const In* b = elements<In>(taps.row(u));
     const hn::Rebind<In, Shorts> samples;
     for (int i = 0; i < kVectors; ++i) {
-      add_pair(hn::PromoteTo(Shorts{}, hn::LoadU(samples, a + i * kLanes<Shorts>)),
-               hn::PromoteTo(Shorts{}, hn::LoadU(samples, b + i * kLanes<Shorts>)), pair, sums[i]);
+      add_pair(hn::PromoteTo(Shorts{}, hn::LoadU(samples, a + piece.at(i))),
+               hn::PromoteTo(Shorts{}, hn::LoadU(samples, b + piece.at(i))), pair, sums[i]);
     }
   };
   std::int64_t t = 0;
@@ -84,7 +85,7 @@ HWY_INLINE void weigh_piece(const FilterTaps& taps, const std::int16_t* weights,
   const Floats d;
   for (int i = 0; i < kVectors; ++i) {
     const Sums ordered = in_order(sums[i]);
-    float* to = dst + x + i * kLanes<Shorts>;
+    float* to = dst + piece.at(i);
     hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.low), hn::Set(d, unit)), d, to);
     hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.high), hn::Set(d, unit)), d, to + kLanes<Floats>);
   }
@@ -96,12 +97,14 @@ void weigh(const Block& given, const Setup& setup) {
   const Filter filter = *setup.filter;
   const std::int64_t length = block.columns.count;
   if (length < kLanes<Shorts>) return find_weigh(setup)(block, setup);
+  const auto ahead = RowsAhead<In>::of(block, setup);
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const FilterTaps taps = filter_taps(block, filter, j);
     const std::int16_t* weights = filter.fixed_weights + (block.first_output + j) * filter.pitch;
     float* dst = elements<float>(block.dst + j * block.rows.dst_stride);
-    for_each_whole(Shorts{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      weigh_piece<In, Piece::kVectors>(taps, weights, filter.fixed_unit, piece.x, dst);
+    for_each_whole(Shorts{}, length, [&](auto piece) RESPOOL_BODY {
+      ahead.fetch(Shorts{}, piece, taps.row(taps.count - 1));
+      weigh_piece<In>(taps, weights, filter.fixed_unit, piece, dst);
     });
   }
 }

@@ -1,5 +1,5 @@
-// Shape::along and Shape::shuffle: resampling within rows by in-register permutes. Several rows
-// share each Step, so that its lanes and weights are loaded once.
+// Shape::along and Shape::shuffle: resampling within rows by in-register permutes. A Step's lanes
+// and weights are loaded once, and serve several rows.
 #include "kernels/vector/pieces.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -7,86 +7,215 @@ namespace respool::RESPOOL_TARGET {
 namespace {
 
 constexpr std::int64_t kVectorBytes = kLanes<Bytes>;
-constexpr int kRowsAtOnce = 4;
+constexpr std::int64_t kBlockBytes = 16;
+// A band's rows stay in the first-level cache from one Step to the next.
+constexpr std::int64_t kBandBytes = 8192;
+constexpr int kFewRows = 4;
 
-// Each kind of step computes one vector for each of `kRows` rows.
-struct WeighStep {
-  using D = Floats;
-  static constexpr std::int64_t kBytesPerTap = 2 * kVectorBytes;
+using V = hn::Vec<Bytes>;
 
-  template <int kRows>
-  static HWY_INLINE void compute(const std::byte* const (&src)[kRows], const std::int32_t* windows,
-                                 const std::byte* vectors, int taps, hn::Vec<D> (&sums)[kRows]) {
-    const D d;
-    for (auto& sum : sums) sum = hn::Zero(d);
-    for (int t = 0; t < taps; ++t, vectors += kBytesPerTap) {
-      const auto lanes = hn::SetTableIndices(d, elements<std::int32_t>(vectors));
-      const auto weights = hn::Load(d, elements<float>(vectors + kVectorBytes));
-      for (int r = 0; r < kRows; ++r) {
-        const auto window = hn::LoadU(d, elements<float>(src[r] + windows[t]));
-        sums[r] = hn::MulAdd(hn::TableLookupLanes(window, lanes), weights, sums[r]);
-      }
+// The StepFormats. Each loads a table entry, picks from the source, and stores.
+template <class Lane, bool kByLane>
+struct OneRow {
+  static constexpr int kRows = 1;
+  static constexpr std::int64_t kBytes = kVectorBytes;
+
+  static HWY_INLINE V entry(const std::byte* table) {
+    return hn::Load(Bytes{}, elements<std::uint8_t>(table));
+  }
+
+  static HWY_INLINE V pick(const std::byte* window, std::ptrdiff_t /*to_next_row*/, V where) {
+    if constexpr (kByLane) {
+      const hn::ScalableTag<Lane> d;
+      const auto lanes = hn::IndicesFromVec(d, hn::BitCast(d, where));
+      return hn::BitCast(Bytes{},
+                         hn::TableLookupLanes(hn::LoadU(d, elements<Lane>(window)), lanes));
+    } else {
+      return hn::TableLookupBytes(hn::LoadDup128(Bytes{}, elements<std::uint8_t>(window)), where);
     }
+  }
+
+  template <class Store>
+  static HWY_INLINE void store(V v, std::byte* dst, std::ptrdiff_t /*to_next_row*/,
+                               const Store& store_row) {
+    store_row(v, dst);
   }
 };
 
-template <class Lane>
-struct PickStep {
-  using D = hn::ScalableTag<Lane>;
-  static constexpr std::int64_t kBytesPerTap = kVectorBytes;
+// For AVX2, whose permutes across blocks are slow and span few of the sources of a shrinking row.
+template <class D = Bytes>
+struct TwoRows {
+  static constexpr int kRows = 2;
+  static constexpr std::int64_t kBytes = kBlockBytes;
+  using Half = hn::Half<D>;
 
-  template <int kRows>
-  static HWY_INLINE void compute(const std::byte* const (&src)[kRows], const std::int32_t* windows,
-                                 const std::byte* vectors, int /*taps*/,
-                                 hn::Vec<D> (&picked)[kRows]) {
-    const D d;
-    const auto lanes = hn::Load(d, elements<Lane>(vectors));
-    for (int r = 0; r < kRows; ++r) {
-      const Lane* window = elements<Lane>(src[r] + windows[0]);
-      if constexpr (sizeof(Lane) == 1 && kByteWindow == 16) {
-        picked[r] = hn::TableLookupBytes(hn::LoadDup128(d, window), lanes);
-      } else {
-        picked[r] = hn::TableLookupLanes(hn::LoadU(d, window), hn::IndicesFromVec(d, lanes));
-      }
-    }
+  static HWY_INLINE V entry(const std::byte* table) {
+    return hn::LoadDup128(D{}, elements<std::uint8_t>(table));
+  }
+
+  static HWY_INLINE V pick(const std::byte* window, std::ptrdiff_t to_next_row, V where) {
+    return hn::TableLookupBytes(
+        hn::Combine(D{}, hn::LoadU(Half{}, elements<std::uint8_t>(window + to_next_row)),
+                    hn::LoadU(Half{}, elements<std::uint8_t>(window))),
+        where);
+  }
+
+  template <class Store>
+  static HWY_INLINE void store(V v, std::byte* dst, std::ptrdiff_t to_next_row,
+                               const Store& store_row) {
+    store_row(hn::LowerHalf(Half{}, v), dst);
+    store_row(hn::UpperHalf(Half{}, v), dst + to_next_row);
   }
 };
 
-// `kTaps` is 0 when the count is not fixed.
-template <class Kind, int kTaps, int kRows>
-HWY_INLINE void permute_rows(const Block& block, const Steps& table, std::int64_t y) {
-  using D = typename Kind::D;
-  using T = hn::TFromD<D>;
-  const int taps = kTaps == 0 ? table.taps : kTaps;
-  const std::byte* src[kRows];
-  for (int r = 0; r < kRows; ++r) src[r] = block.src + block.rows.src_offset(y + r);
-  std::byte* dst = block.dst + y * block.rows.dst_stride;
-  const std::int64_t end = table.first_step[block.tile + 1];
-  for (std::int64_t s = table.first_step[block.tile]; s < end; ++s) {
-    const Step step = table.steps[s];
-    hn::Vec<D> results[kRows];
-    Kind::compute(src, table.windows + s * taps, table.vectors + s * taps * Kind::kBytesPerTap,
-                  taps, results);
-    for (int r = 0; r < kRows; ++r) {
-      T* to = elements<T>(dst + step.dst_offset + r * block.rows.dst_stride);
-      if (HWY_LIKELY(step.lanes == kLanes<D>)) {
-        hn::StoreU(results[r], D{}, to);
-      } else {
-        hn::StoreN(results[r], D{}, to, step.lanes);
-      }
+// In place of a tap count: one tap and no arithmetic, or a count that only the table knows.
+constexpr int kPicks = -1;
+constexpr int kAnyTaps = 0;
+
+// One Step's entries, in registers if there are few.
+template <class Format, int kTaps>
+struct HeldStep {
+  static constexpr int kRoom = kTaps == kAnyTaps ? kMostUniformTaps : std::max(kTaps, 1);
+  int count;
+  std::ptrdiff_t windows[kRoom];
+  V where[kRoom];
+  V weights[kRoom];
+
+  HWY_INLINE void load(const Steps& table, std::int64_t step) {
+    constexpr std::int64_t kTapBytes = (kTaps == kPicks ? 1 : 2) * Format::kBytes;
+    count = kTaps == kAnyTaps ? table.taps : kRoom;
+    for (int t = 0; t < count; ++t) {
+      const std::int64_t entry = step * count + t;
+      windows[t] = table.windows[entry];
+      where[t] = Format::entry(table.vectors + entry * kTapBytes);
+      if constexpr (kTaps != kPicks)
+        weights[t] = Format::entry(table.vectors + entry * kTapBytes + Format::kBytes);
     }
+  }
+
+  HWY_INLINE V operator()(const std::byte* row, std::ptrdiff_t to_next_row) const {
+    const Floats d;
+    const auto pick = [&](int t) RESPOOL_BODY {
+      return Format::pick(row + windows[t], to_next_row, where[t]);
+    };
+    if constexpr (kTaps == kPicks) return pick(0);
+    auto sum = hn::Mul(hn::BitCast(d, pick(0)), hn::BitCast(d, weights[0]));
+    for (int t = 1; t < count; ++t)
+      sum = hn::MulAdd(hn::BitCast(d, pick(t)), hn::BitCast(d, weights[t]), sum);
+    return hn::BitCast(Bytes{}, sum);
+  }
+};
+
+template <class Vector>
+HWY_INLINE void store_whole(Vector v, std::byte* to) {
+  hn::StoreU(v, hn::DFromV<Vector>{}, elements<std::uint8_t>(to));
+}
+
+// Calls `body(store)` with the way to store the Step.
+template <class Format, class Body>
+HWY_INLINE void with_store(const Step& step, const Body& body) {
+  if (const std::int64_t bytes = step.bytes; HWY_UNLIKELY(bytes < Format::kBytes)) {
+    body([&](auto v, std::byte* to) RESPOOL_BODY { store_bytes(v, to, bytes); });
+  } else {
+    body([](auto v, std::byte* to) RESPOOL_BODY { store_whole(v, to); });
   }
 }
 
-template <class Kind, int kTaps>
-void permute(const Block& given, const Setup& setup) {
-  const Block block = given;
-  const Steps table = setup.steps;
-  std::int64_t y = 0;
-  for (; y + kRowsAtOnce <= block.rows.count; y += kRowsAtOnce) {
-    permute_rows<Kind, kTaps, kRowsAtOnce>(block, table, y);
+// A periodic table has few Steps, each of which goes down a band of rows. `rows` has a count that
+// is a multiple of the format's, or strides of zero.
+template <class Format, int kTaps>
+HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop rows,
+                               std::int64_t tile, const Steps table) {
+  for (std::int64_t s = table.first_step[tile]; s < table.first_step[tile + 1]; ++s) {
+    const Step step = table.steps[s];
+    HeldStep<Format, kTaps> held;
+    held.load(table, s);
+    with_store<Format>(step, [&](const auto& store) RESPOOL_BODY {
+      for (std::int64_t y = 0; y < rows.count; y += Format::kRows) {
+        const std::byte* from = src + (kTaps == kPicks ? rows.src_offset(y) : y * rows.src_stride);
+        std::byte* to = dst + step.dst_offset + y * rows.dst_stride;
+        const auto repeat = [&](const auto& put) RESPOOL_BODY {
+          for (std::int64_t left = step.repeats;;
+               from += step.src_advance, to += step.dst_advance) {
+            put(held(from, rows.src_stride));
+            if (--left == 0) break;
+          }
+        };
+        if (kTaps == kPicks && rows.picks != nullptr && y + 1 < rows.count &&
+            rows.picks[y + 1] == rows.picks[y]) {
+          ++y;
+          repeat([&](V v) RESPOOL_BODY {
+            store(v, to);
+            store(v, to + rows.dst_stride);
+            prefetch(to, 4 * rows.dst_stride);
+            prefetch(to, 5 * rows.dst_stride);
+          });
+        } else {
+          repeat([&](V v) RESPOOL_BODY { Format::store(v, to, rows.dst_stride, store); });
+        }
+      }
+    });
   }
-  for (; y < block.rows.count; ++y) permute_rows<Kind, kTaps, 1>(block, table, y);
+}
+
+// Any other table is read once for every few rows, in order.
+template <class Format, int kTaps, bool kPrefetches>
+HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop rows,
+                              std::int64_t tile, const Steps table) {
+  constexpr int kVectors = kFewRows / Format::kRows;
+  const std::byte* from[kVectors];
+  for (int i = 0; i < kVectors; ++i) from[i] = src + rows.src_offset(i * Format::kRows);
+  const std::int64_t end = table.first_step[tile + 1];
+  for (std::int64_t s = table.first_step[tile]; s < end; ++s) {
+    HeldStep<Format, kTaps> held;
+    held.load(table, s);
+    V results[kVectors];
+    for (int i = 0; i < kVectors; ++i) results[i] = held(from[i], rows.src_stride);
+    std::byte* to = dst + table.steps[s].dst_offset;
+    with_store<Format>(table.steps[s], [&](const auto& store) RESPOOL_BODY {
+      for (int i = 0; i < kVectors; ++i)
+        Format::store(results[i], to + i * Format::kRows * rows.dst_stride, rows.dst_stride, store);
+    });
+    // Hardware does not prefetch for rows that are written side by side.
+    for (int r = 0; kPrefetches && r < kFewRows; ++r)
+      prefetch(to, (kFewRows + r) * rows.dst_stride);
+  }
+}
+
+template <class Format, int kTaps>
+void permute(const Block& block, const Setup& setup) {
+  const Loop& rows = block.rows;
+  const std::int64_t row_bytes = block.columns.count * setup.pixel * bytes_of(setup.dst_type);
+  const std::int64_t band =
+      setup.steps.periodic ? std::max<std::int64_t>(kFewRows, kBandBytes / row_bytes & -kFewRows)
+                           : kFewRows;
+  const auto few =
+      setup.streams_dst ? permute_few<Format, kTaps, true> : permute_few<Format, kTaps, false>;
+  for (std::int64_t y = 0; y < rows.count;) {
+    Loop part = rows;
+    part.count = std::min(band, rows.count - y) & -Format::kRows;
+    if (part.count == 0) part = {1, 0, 0};
+    if (part.picks != nullptr) part.picks += y;
+    const auto run =
+        !setup.steps.periodic && part.count == kFewRows ? few : permute_band<Format, kTaps>;
+    run(block.src + (rows.picks != nullptr ? 0 : y * rows.src_stride),
+        block.dst + y * rows.dst_stride, part, block.tile, setup.steps);
+    y += part.count;
+  }
+}
+
+template <class Format>
+Kernel find_weighted(int taps) {
+  switch (taps) {
+    case 2:
+      return permute<Format, 2>;
+    case 3:
+      return permute<Format, 3>;
+    case 4:
+      return permute<Format, 4>;
+    default:
+      return permute<Format, kAnyTaps>;
+  }
 }
 
 }  // namespace
@@ -95,17 +224,17 @@ HWY_AFTER_NAMESPACE();
 
 respool::Kernel respool::RESPOOL_TARGET::find_permute(const Setup& setup) {
   if (setup.src_type != setup.dst_type) return nullptr;
+  const StepFormat& format = setup.steps.format;
   if (setup.shape == Shape::shuffle) {
-    return setup.steps.lane_bytes == 1 ? permute<PickStep<std::uint8_t>, 1>
-                                       : permute<PickStep<std::uint32_t>, 1>;
+    if (format.lane_bytes == 1)
+      return permute<OneRow<std::uint8_t, (kByteWindow > kBlockBytes)>, kPicks>;
+    return format.window_bytes > kBlockBytes ? permute<OneRow<std::uint32_t, true>, kPicks>
+                                             : permute<OneRow<std::uint32_t, false>, kPicks>;
   }
   if (setup.src_type != DataType::float32) return nullptr;
-  switch (setup.filter->most_taps) {
-    case 2:
-      return permute<WeighStep, 2>;
-    case 4:
-      return permute<WeighStep, 4>;
-    default:
-      return permute<WeighStep, 0>;
-  }
+#if HWY_TARGET == HWY_AVX2
+  if (format.vector_bytes < kVectorBytes) return find_weighted<TwoRows<>>(setup.filter->most_taps);
+#endif
+  return find_weighted<OneRow<std::uint32_t, (kVectorBytes > 2 * kBlockBytes)>>(
+      setup.filter->most_taps);
 }

@@ -18,37 +18,73 @@ HWY_INLINE Stored<T>* elements(std::byte* row) {
   return reinterpret_cast<Stored<T>*>(row);
 }
 
+// AVX-512 masks its loads and stores. Elsewhere a partial vector is built in steps.
+inline constexpr bool kPartsAreCheap = kLanes<Bytes> == 64;
+
+// Parts move as bytes, which need no alignment.
+template <class D>
+HWY_INLINE hn::Vec<D> load_bytes(D d, const std::byte* from, std::int64_t bytes) {
+  return hn::BitCast(
+      d, hn::LoadN(hn::Repartition<std::uint8_t, D>{}, elements<std::uint8_t>(from), bytes));
+}
+
+// For fewer bytes than the vector holds. AVX2's masked store is very slow on AMD, so there the
+// vector is halved down to what is left.
+template <class V>
+HWY_INLINE void store_bytes(V v, std::byte* to, std::int64_t bytes) {
+  using D = hn::Repartition<std::uint8_t, hn::DFromV<V>>;
+  const auto all = hn::BitCast(D{}, v);
+  if constexpr (kPartsAreCheap) {
+    hn::StoreN(all, D{}, elements<std::uint8_t>(to), bytes);
+  } else if constexpr (kLanes<D> > 1) {
+    const hn::Half<D> half;
+    auto rest = hn::LowerHalf(half, all);
+    if ((bytes & kLanes<D> / 2) != 0) {
+      hn::StoreU(rest, half, elements<std::uint8_t>(to));
+      rest = hn::UpperHalf(half, all);
+      to += kLanes<D> / 2;
+    }
+    if ((bytes & (kLanes<D> / 2 - 1)) != 0) store_bytes(rest, to, bytes);
+  }
+}
+
+// `kCount` whole vectors: all but the last in a run from x, and the last at `last`.
 template <class D, int kCount>
 struct Whole {
   static constexpr int kVectors = kCount;
   std::int64_t x;
+  std::int64_t last = x + (kCount - 1) * kLanes<D>;
+
+  [[nodiscard]] HWY_INLINE std::int64_t at(int i) const {
+    return i == kCount - 1 ? last : x + i * kLanes<D>;
+  }
 
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int i) const {
     const hn::Rebind<Stored<T>, D> stored;
-    return widen<T>(D{}, hn::LoadU(stored, elements<T>(row) + x + i * kLanes<D>));
+    return widen<T>(D{}, hn::LoadU(stored, elements<T>(row) + at(i)));
   }
 
   template <class T>
   HWY_INLINE void store(const hn::Vec<D> (&v)[kCount], std::byte* row) const {
     const D d;
+    // Four vectors never overlap, so narrow types can be packed into whole ones.
     constexpr bool kPacks =
         kCount == 4 && sizeof(T) < sizeof(hn::TFromD<D>) && !kConvertsNatively<T>;
-    Stored<T>* to = elements<T>(row) + x;
+    Stored<T>* to = elements<T>(row);
     if constexpr (kPacks && sizeof(T) == 1) {
       hn::StoreU(pack_bytes<T>(round_to<T>(d, v[0]), round_to<T>(d, v[1]), round_to<T>(d, v[2]),
                                round_to<T>(d, v[3])),
-                 hn::Repartition<T, D>{}, to);
+                 hn::Repartition<T, D>{}, to + x);
     } else if constexpr (kPacks) {
       const hn::Repartition<std::int16_t, D> shorts;
       for (int i = 0; i < kCount; i += 2) {
         hn::StoreU(hn::OrderedDemote2To(shorts, round_to<T>(d, v[i]), round_to<T>(d, v[i + 1])),
-                   shorts, reinterpret_cast<std::int16_t*>(to + i * kLanes<D>));
+                   shorts, reinterpret_cast<std::int16_t*>(to + at(i)));
       }
     } else {
-      for (int i = 0; i < kCount; ++i) {
-        hn::StoreU(narrow<T>(d, v[i]), hn::Rebind<Stored<T>, D>{}, to + i * kLanes<D>);
-      }
+      for (int i = 0; i < kCount; ++i)
+        hn::StoreU(narrow<T>(d, v[i]), hn::Rebind<Stored<T>, D>{}, to + at(i));
     }
   }
 };
@@ -56,17 +92,18 @@ struct Whole {
 template <class D>
 struct Part {
   static constexpr int kVectors = 1;
-  static constexpr std::int64_t x = 0;
   std::int64_t count;
+
+  [[nodiscard]] static HWY_INLINE std::int64_t at(int /*i*/) { return 0; }
 
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int /*i*/) const {
-    return widen<T>(D{}, hn::LoadN(hn::Rebind<Stored<T>, D>{}, elements<T>(row), count));
+    return widen<T>(D{}, load_bytes(hn::Rebind<Stored<T>, D>{}, row, count * sizeof(T)));
   }
 
   template <class T>
   HWY_INLINE void store(const hn::Vec<D> (&v)[1], std::byte* row) const {
-    hn::StoreN(narrow<T>(D{}, v[0]), hn::Rebind<Stored<T>, D>{}, elements<T>(row), count);
+    store_bytes(narrow<T>(D{}, v[0]), row, count * sizeof(T));
   }
 };
 
@@ -74,8 +111,19 @@ struct Part {
 template <class D, class Body>
 HWY_INLINE void for_each_whole(D /*d*/, std::int64_t length, const Body& body) {
   std::int64_t x = 0;
-  for (; x + 4 * kLanes<D> <= length; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
-  for (; x < length; x += kLanes<D>) body(Whole<D, 1>{std::min(x, length - kLanes<D>)});
+  for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+  const std::int64_t left = length - x;
+  if (left == 0) return;
+  const std::int64_t last = length - kLanes<D>;
+  if (left <= kLanes<D> || left > 3 * kLanes<D>) {
+    body(Whole<D, 1>{std::min(x, last)});
+    x += kLanes<D>;
+  }
+  if (left > 2 * kLanes<D>) {
+    body(Whole<D, 3>{x, last});
+  } else if (left > kLanes<D>) {
+    body(Whole<D, 2>{x, last});
+  }
 }
 
 template <class D, class Body>
@@ -84,10 +132,25 @@ HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
   for_each_whole(d, length, body);
 }
 
+// Asks for a cache line before it is needed. It is no access, so any address will do.
+HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+}
+
+template <class T, class D, class Piece>
+HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::ptrdiff_t ahead) {
+  constexpr std::int64_t kLine = 64;
+  for (std::size_t i = 0; i < Piece::kVectors * kLanes<D> * sizeof(T); i += kLine) {
+    prefetch(row, ahead + piece.at(0) * sizeof(T) + i);
+  }
+}
+
 // Calls `body(d)` with a vector of bytes halved to fit the row, where partial ones are slow.
 template <class D, class Body>
 HWY_INLINE void with_fitting_vector(D d, std::int64_t length, const Body& body) {
-  if constexpr (sizeof(hn::TFromD<D>) == 1 && kLanes < D >> 8 && kLanes<D> < 64) {
+  if constexpr (sizeof(hn::TFromD<D>) == 1 && kLanes < D >> 8 && !kPartsAreCheap) {
     if (length < kLanes<D>) return with_fitting_vector(hn::Half<D>{}, length, body);
   }
   body(d);

@@ -1,24 +1,119 @@
 // Pooling across rows.
+#include <utility>
+
 #include "kernels/vector/across.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-template <class Fold, class In, class Out, class Work = float>
-void pool(const Block& given, const Setup& setup) {
-  const Block block = given;
-  const Fold fold{setup.power};
-  const std::ptrdiff_t spacing =
-      setup.windows->most_taps() > 1 ? setup.windows->dilation * block.rows.src_stride : 0;
-  with_fitting_vector(hn::ScalableTag<Work>{}, block.columns.count, [&](auto d) RESPOOL_BODY {
-    for (std::int64_t j = 0; j < block.rows.count; ++j) {
-      const Run& run = block.runs[j];
-      const WindowTaps taps{block.src + run.first * block.rows.src_stride, spacing, run.count,
-                            run.scale};
-      fold_row<In, Out>(d, fold, taps, block.dst + j * block.rows.dst_stride, block.columns.count);
+// The source rows of one window: at `offsets` if it is short, else evenly spaced.
+template <bool kListed>
+struct WindowTaps {
+  const std::byte* first;
+  const std::ptrdiff_t* offsets;
+  std::ptrdiff_t spacing;
+  std::int64_t count;
+  float scale;
+
+  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
+    return first + (kListed || count <= kMostFusedTaps ? offsets[t] : t * spacing);
+  }
+  [[nodiscard]] static HWY_INLINE float weight(std::int64_t /*t*/) { return 1; }
+};
+
+// Where the outputs of one Run go, in every plane.
+struct Rows {
+  Loop planes;
+  Loop outputs;
+  std::byte* dst;
+  std::int64_t length;
+
+  template <class Visit>
+  HWY_INLINE void for_each(const Visit& visit) const {
+    const Rows rows = *this;
+    for (std::int64_t p = 0; p < rows.planes.count; ++p) {
+      for (std::int64_t y = 0; y < rows.outputs.count; ++y) {
+        visit(p * rows.planes.src_stride + y * rows.outputs.src_stride,
+              rows.dst + p * rows.planes.dst_stride + y * rows.outputs.dst_stride);
+      }
+    }
+  }
+};
+
+// `kTaps` is 0 when the count is not fixed.
+template <class In, class Out, int kTaps, class D, class Fold>
+HWY_NOINLINE void pool_rows(D d, Fold fold, const WindowTaps<false>& given, const Rows& rows) {
+  std::ptrdiff_t offsets[std::max(kTaps, 1)];
+  for (int t = 0; t < kTaps; ++t) offsets[t] = given.offsets[t];
+  const WindowTaps<true> first{given.first, kTaps == 0 ? given.offsets : offsets, 0, given.count,
+                               given.scale};
+  const std::int64_t length = rows.length;
+  rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
+    WindowTaps<true> taps = first;
+    taps.first += offset;
+    if constexpr (kTaps == 0) {
+      fold_in_registers<In, Out>(d, fold, taps, dst, length, [](auto) {});
+    } else {
+      fold_in_registers<In, Out>(d, fold, hold<kTaps>(taps), dst, length, [](auto) {});
     }
   });
+}
+
+template <class In, class Out, class Work, class Fold>
+HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
+  // At stride 1, dense rows are one long row.
+  if (rows.outputs.src_stride == rows.length * std::ptrdiff_t{sizeof(In)} &&
+      rows.outputs.dst_stride == rows.length * std::ptrdiff_t{sizeof(Out)}) {
+    rows.length *= std::exchange(rows.outputs.count, 1);
+  }
+  if (rows.outputs.count == 1) std::swap(rows.outputs, rows.planes);
+  with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
+    if (taps.count == 0 || taps.count > kMostFusedTaps || !fills_registers(d, rows.length)) {
+      return rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
+        WindowTaps<false> moved = taps;
+        moved.first += offset;
+        fold_in_memory<In, Out>(d, fold, moved, dst, rows.length);
+      });
+    }
+    // Only the common types are worth a loop for each small count.
+    if constexpr (std::is_same_v<In, Out> && !std::is_same_v<Fold, Sum<true>>) {
+      if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
+      if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
+    }
+    if constexpr (std::is_same_v<In, float> && std::is_same_v<Fold, Max<false>>) {
+      if (taps.count == 5) return pool_rows<In, Out, 5>(d, fold, taps, rows);
+    }
+    pool_rows<In, Out, 0>(d, fold, taps, rows);
+  });
+}
+
+template <class Fold, class In, class Out, class Work = float>
+void pool(const Block& block, const Setup& setup) {
+  const Windows& windows = *setup.windows;
+  const std::ptrdiff_t stride = block.rows.src_stride;
+  std::int64_t j = 0;
+  for (const Run& run : block.runs) {
+    const std::ptrdiff_t spacing = run.count > 1 ? windows.dilation * stride : 0;
+    const std::int64_t count = run.count * std::ssize(block.outer_taps);
+    std::ptrdiff_t offsets[kMostFusedTaps];
+    if (std::ptrdiff_t* next = offsets; count <= kMostFusedTaps) {
+      for (const OuterTap& outer : block.outer_taps) {
+        HWY_UNROLL(1)
+        for (std::int64_t t = 0; t < run.count; ++t) *next++ = outer.offset + t * spacing;
+      }
+    }
+    Rows rows{block.planes,
+              {run.outputs, run.outputs > 1 && count > 0 ? windows.stride * stride : 0,
+               block.rows.dst_stride},
+              block.dst + j * block.rows.dst_stride,
+              block.columns.count};
+    pool_run<In, Out, Work>(
+        Fold{setup.power},
+        {block.src + run.first * stride, offsets, spacing, count, scale_of(run, block, setup)},
+        rows);
+    j += run.outputs;
+  }
 }
 
 }  // namespace
@@ -41,7 +136,8 @@ respool::Kernel respool::RESPOOL_TARGET::find_pool(const Setup& setup) {
       if (is_8_bit_integer(setup.src_type) && setup.dst_type == setup.src_type) {
         return ByteTypes::find(setup.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
       }
-      return find_conversion<FloatTypes, FloatTypes>(
+      // The NaN that a maximum makes does not round to bfloat16.
+      return find_conversion<FloatTypes, Types<hwy::float16_t>>(
           setup, []<class In, class Out>() { return pool<Max<true>, In, Out>; });
   }
 }

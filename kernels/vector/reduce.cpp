@@ -21,70 +21,96 @@ HWY_INLINE float fold_lanes(D /*d*/, hn::Vec<D> v) {
   }
 }
 
+// Folds `count` contiguous elements. What depends on the count alone is worked out once.
 template <class In, class Fold>
-HWY_INLINE float fold_block(Fold fold, const std::byte* src, std::int64_t count) {
-  const Floats d;
-  hn::Vec<Floats> lanes[kVectors];
-  for (auto& vector : lanes) vector = Fold::identity(d);
-  const auto term = [&](std::int64_t x, int i) RESPOOL_BODY {
-    return fold.start(Whole<Floats, kVectors>{x}.template load<In>(src, i));
-  };
-  std::int64_t x = 0;
-  for (; x + 2 * kReduceLanes <= count; x += 2 * kReduceLanes) {
+struct BlockFold {
+  Fold fold;
+  std::int64_t count;
+  // A ragged end is read as the last whole group of lanes, less those already counted.
+  hn::Mask<Floats> spare[kVectors];
+
+  static HWY_INLINE BlockFold of(Fold fold, std::int64_t count) {
+    const Floats d;
+    BlockFold made{fold, count, {}};
+    const auto ragged = hn::Set(d, static_cast<float>(count % kReduceLanes));
     for (int i = 0; i < kVectors; ++i) {
-      lanes[i] = Fold::combine(lanes[i], Fold::combine(term(x, i), term(x + kReduceLanes, i)));
+      const auto lane = hn::Iota(d, i * kLanes<Floats>);
+      made.spare[i] = count < kReduceLanes
+                          ? hn::Ge(lane, ragged)
+                          : hn::Lt(lane, hn::Sub(hn::Set(d, kReduceLanes), ragged));
     }
+    return made;
   }
-  if (x + kReduceLanes <= count) {
-    for (int i = 0; i < kVectors; ++i) lanes[i] = Fold::combine(lanes[i], term(x, i));
-    x += kReduceLanes;
-  }
-  for (int i = 0; i < kVectors && x < count; ++i) {
-    const auto lane = hn::Iota(d, i * kLanes<Floats>);
-    if (HWY_LIKELY(count >= kReduceLanes)) {
-      const auto counted = hn::Lt(lane, hn::Set(d, static_cast<float>(kReduceLanes - (count - x))));
-      lanes[i] = Fold::combine(
-          lanes[i], hn::IfThenElse(counted, Fold::identity(d), term(count - kReduceLanes, i)));
-    } else if (const std::int64_t first = i * kLanes<Floats>; first < count) {
-      const auto part = Part<Floats>{count - first}.template load<In>(src + first * sizeof(In), 0);
-      lanes[i] = hn::IfThenElse(hn::Lt(lane, hn::Set(d, static_cast<float>(count))),
-                                fold.start(part), lanes[i]);
+
+  HWY_INLINE float operator()(const std::byte* src) const {
+    const Floats d;
+    const auto term = [&](std::int64_t x, int i) RESPOOL_BODY {
+      return fold.start(Whole<Floats, kVectors>{x}.template load<In>(src, i));
+    };
+    const auto pair = [&](std::int64_t x, int i) RESPOOL_BODY {
+      return Fold::combine(term(x, i), term(x + kReduceLanes, i));
+    };
+    hn::Vec<Floats> lanes[kVectors];
+    const std::int64_t paired = count & -(2 * kReduceLanes);
+    for (int i = 0; i < kVectors; ++i) lanes[i] = paired > 0 ? pair(0, i) : Fold::identity(d);
+    for (std::int64_t x = 2 * kReduceLanes; x < paired; x += 2 * kReduceLanes) {
+      for (int i = 0; i < kVectors; ++i) lanes[i] = Fold::combine(lanes[i], pair(x, i));
     }
+    if ((count & kReduceLanes) != 0) {
+      for (int i = 0; i < kVectors; ++i) lanes[i] = Fold::combine(lanes[i], term(paired, i));
+    }
+    if (HWY_UNLIKELY(count < kReduceLanes)) {
+      for (std::int64_t i = 0, x = 0; i < kVectors && x < count; ++i, x += kLanes<Floats>) {
+        const auto part = Part<Floats>{count - x}.template load<In>(src + x * sizeof(In), 0);
+        lanes[i] = hn::IfThenElse(spare[i], lanes[i], fold.start(part));
+      }
+    } else if (count % kReduceLanes != 0) {
+      for (int i = 0; i < kVectors; ++i) {
+        const auto last = term(count - kReduceLanes, i);
+        lanes[i] = Fold::combine(lanes[i], Fold::kAdds ? hn::IfThenZeroElse(spare[i], last) : last);
+      }
+    }
+    for (int half = kVectors / 2; half > 0; half /= 2) {
+      for (int i = 0; i < half; ++i) lanes[i] = Fold::combine(lanes[i], lanes[i + half]);
+    }
+    return fold_lanes<Fold>(d, lanes[0]);
   }
-  for (int half = kVectors / 2; half > 0; half /= 2) {
-    for (int i = 0; i < half; ++i) lanes[i] = Fold::combine(lanes[i], lanes[i + half]);
-  }
-  return fold_lanes<Fold>(d, lanes[0]);
-}
+};
 
 template <class In, class Fold>
 HWY_NOINLINE float sum_blocks(Fold fold, const std::byte* src, std::int64_t count) {
   double total = 0;
   for (std::int64_t x = 0; x < count; x += kReduceBlock) {
-    total += fold_block<In>(fold, src + x * sizeof(In), std::min(kReduceBlock, count - x));
+    total += BlockFold<In, Fold>::of(fold, std::min(kReduceBlock, count - x))(src + x * sizeof(In));
   }
   return static_cast<float>(total);
 }
 
 template <class Fold, class In>
-void reduce(const Block& given, const Setup& setup) {
-  const Block block = given;
+void reduce(const Block& block, const Setup& setup) {
   const Fold fold{setup.power};
-  const auto fold_window = [&](const Run& run, std::int64_t y, std::int64_t j) RESPOOL_BODY {
-    const std::byte* src = block.src + y * block.rows.src_stride + run.first * sizeof(In);
-    float result = Fold::kAdds && run.count > kReduceBlock ? sum_blocks<In>(fold, src, run.count)
-                                                           : fold_block<In>(fold, src, run.count);
-    if constexpr (Fold::kAdds) result *= run.scale;
-    hwy::CopyBytes<sizeof result>(
-        &result, block.dst + y * block.rows.dst_stride + j * block.columns.dst_stride);
-  };
-  if (block.columns.count == 1) {  // With one window, its masks are worked out once.
-    const Run run = block.runs[0];
-    for (std::int64_t y = 0; y < block.rows.count; ++y) fold_window(run, y, 0);
-    return;
-  }
-  for (std::int64_t y = 0; y < block.rows.count; ++y) {
-    for (std::int64_t j = 0; j < block.columns.count; ++j) fold_window(block.runs[j], y, j);
+  std::int64_t j = 0;
+  for (const Run& run : block.runs) {
+    const auto fold_block = BlockFold<In, Fold>::of(fold, run.count);
+    const float scale = scale_of(run, block, setup);
+    const std::byte* src = block.src + run.first * sizeof(In);
+    std::byte* dst = block.dst + j * block.columns.dst_stride;
+    const std::ptrdiff_t step = run.count > 0 ? setup.windows->stride * sizeof(In) : 0;
+    // A run's own outputs go innermost if there are several, so that memory is read in order.
+    Loop inner{run.outputs, step, block.columns.dst_stride};
+    Loop outer = block.rows;
+    if (run.outputs == 1) std::swap(inner, outer);
+    for (std::int64_t y = 0; y < outer.count; ++y) {
+      for (std::int64_t x = 0; x < inner.count; ++x) {
+        const std::byte* window = src + y * outer.src_stride + x * inner.src_stride;
+        float result = Fold::kAdds && fold_block.count > kReduceBlock
+                           ? sum_blocks<In>(fold, window, fold_block.count)
+                           : fold_block(window);
+        if constexpr (Fold::kAdds) result *= scale;
+        hwy::CopyBytes<sizeof result>(&result, dst + y * outer.dst_stride + x * inner.dst_stride);
+      }
+    }
+    j += run.outputs;
   }
 }
 

@@ -1,6 +1,6 @@
 // Shape::sliding: maxima of windows that overlap, at three comparisons per output however long
 // they are. The windows that share a pivot row split there into a suffix and a prefix, and each
-// of those extends its neighbour's. Windows are not dilated, and none is empty.
+// of those extends its neighbour's. Windows are regular and not dilated, and none is empty.
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -8,10 +8,25 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
+// The rows of the block that each output's window covers.
+struct Reach {
+  std::int64_t start;
+  std::int64_t stride;
+  std::int64_t kernel;
+  std::int64_t rows;
+
+  [[nodiscard]] std::int64_t first(std::int64_t j) const {
+    return std::max<std::int64_t>(start + j * stride, 0);
+  }
+  [[nodiscard]] std::int64_t end(std::int64_t j) const {
+    return std::min(start + j * stride + kernel, rows);
+  }
+};
+
 // Outputs [begin, end) all hold the source row `pivot`.
 template <class Fold, class D, class Piece>
-HWY_INLINE void fold_around(const Block& block, std::int64_t begin, std::int64_t end,
-                            std::int64_t pivot, Piece piece) {
+HWY_INLINE void fold_around(const Block& block, const Reach& reach, std::int64_t begin,
+                            std::int64_t end, std::int64_t pivot, Piece piece) {
   using T = hn::TFromD<D>;
   hn::Vec<D> best[Piece::kVectors];
   const auto extend = [&](std::int64_t source) RESPOOL_BODY {
@@ -22,12 +37,12 @@ HWY_INLINE void fold_around(const Block& block, std::int64_t begin, std::int64_t
   };
   for (auto& vector : best) vector = Fold::identity(D{});
   for (std::int64_t j = end - 1, source = pivot; j >= begin; --j) {
-    for (; source >= block.runs[j].first; --source) extend(source);
+    for (; source >= reach.first(j); --source) extend(source);
     piece.template store<T>(best, block.dst + j * block.rows.dst_stride);
   }
   for (auto& vector : best) vector = Fold::identity(D{});
   for (std::int64_t j = begin + 1, source = pivot + 1; j < end; ++j) {
-    for (; source < block.runs[j].first + block.runs[j].count; ++source) extend(source);
+    for (; source < reach.end(j); ++source) extend(source);
     std::byte* dst = block.dst + j * block.rows.dst_stride;
     hn::Vec<D> whole[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) {
@@ -38,14 +53,17 @@ HWY_INLINE void fold_around(const Block& block, std::int64_t begin, std::int64_t
 }
 
 template <class Fold, class T>
-void slide(const Block& given, const Setup& /*setup*/) {
+void slide(const Block& given, const Setup& setup) {
   const Block block = given;
+  const Windows& windows = *setup.windows;
+  const Reach reach{windows.start(block.first_output) - block.first_input, windows.stride,
+                    windows.kernel, windows.in_length - block.first_input};
   with_fitting_vector(hn::ScalableTag<T>{}, block.columns.count, [&]<class D>(D d) RESPOOL_BODY {
     for (std::int64_t begin = 0, end = 0; begin < block.rows.count; begin = end) {
-      const std::int64_t pivot = block.runs[begin].first + block.runs[begin].count - 1;
-      while (end < block.rows.count && block.runs[end].first <= pivot) ++end;
+      const std::int64_t pivot = reach.end(begin) - 1;
+      while (end < block.rows.count && reach.first(end) <= pivot) ++end;
       for_each_piece(d, block.columns.count, [&](auto piece) RESPOOL_BODY {
-        fold_around<Fold, D>(block, begin, end, pivot, piece);
+        fold_around<Fold, D>(block, reach, begin, end, pivot, piece);
       });
     }
   });

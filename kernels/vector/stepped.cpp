@@ -7,53 +7,80 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-// `kTaps` is 0 when the count is not fixed.
-template <class Fold, class Out, int kStride, int kTaps, class D>
-HWY_INLINE void step_rows(D d, const Block& block, const Setup& setup) {
-  using T = hn::TFromD<D>;
-  const Fold fold{setup.power};
-  const std::int64_t taps = kTaps == 0 ? setup.windows->kernel : kTaps;
-  const std::int64_t spacing = setup.windows->dilation * setup.pixel;
-  const std::int64_t length = block.columns.count * setup.pixel;
-  const float scale = setup.scale;
-  const float* scales =
-      setup.scales == nullptr ? nullptr : setup.scales + block.first_output * setup.pixel;
-  for (std::int64_t y = 0; y < block.rows.count; ++y) {
-    const T* src = elements<T>(block.src + y * block.rows.src_stride);
-    for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      constexpr int kFolded = Piece::kVectors * kStride;
-      const T* tap = src + piece.x * kStride;
-      hn::Vec<D> folded[kFolded];
-      for (int i = 0; i < kFolded; ++i) folded[i] = fold.start(hn::LoadU(d, tap + i * kLanes<D>));
-      for (std::int64_t t = 1; t < taps; ++t) {
-        tap += spacing;
-        for (int i = 0; i < kFolded; ++i)
-          folded[i] = fold.add(folded[i], hn::LoadU(d, tap + i * kLanes<D>));
-      }
-      hn::Vec<D> results[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        results[i] = kStride == 1
-                         ? folded[i]
-                         : hn::ConcatEven(d, folded[kStride * (i + 1) - 1], folded[kStride * i]);
-        if constexpr (Fold::kAdds) {
-          results[i] = hn::Mul(results[i], scales == nullptr
-                                               ? hn::Set(d, scale)
-                                               : hn::LoadU(d, scales + piece.x + i * kLanes<D>));
-        }
-      }
-      piece.template store<Out>(results, block.dst + y * block.rows.dst_stride);
-    });
+// The folds of a vector's worth of windows. `kTaps` is 0 when the count is not fixed.
+template <int kStride, int kTaps, class D, class Fold, class T, class Piece, int kVectors>
+HWY_INLINE void fold_windows(D d, Fold fold, const T* src, Piece piece, std::int64_t taps,
+                             std::int64_t spacing, hn::Vec<D> (&results)[kVectors]) {
+  const auto load = [&](std::int64_t x, int i) RESPOOL_BODY {
+    return hn::LoadU(d, src + x + kStride * piece.at(i / kStride) + i % kStride * kLanes<D>);
+  };
+  if constexpr (kStride == 2 && kTaps != 0 && sizeof(T) > 1) {
+    // Neighbouring taps are the even and odd lanes of the same two loads.
+    for (int i = 0; i < kVectors; ++i) {
+      const auto low = load(0, 2 * i);
+      const auto high = load(0, 2 * i + 1);
+      results[i] = fold.add(fold.start(hn::ConcatEven(d, high, low)), hn::ConcatOdd(d, high, low));
+      if constexpr (kTaps == 3)
+        results[i] = fold.add(results[i], hn::ConcatEven(d, load(2, 2 * i + 1), load(2, 2 * i)));
+    }
+  } else {
+    hn::Vec<D> folded[kVectors * kStride];
+    for (int i = 0; i < kVectors * kStride; ++i) folded[i] = fold.start(load(0, i));
+    for (std::int64_t t = 1; t < (kTaps == 0 ? taps : kTaps); ++t) {
+      for (int i = 0; i < kVectors * kStride; ++i)
+        folded[i] = fold.add(folded[i], load(t * spacing, i));
+    }
+    for (int i = 0; i < kVectors; ++i) {
+      results[i] = kStride == 1
+                       ? folded[i]
+                       : hn::ConcatEven(d, folded[kStride * (i + 1) - 1], folded[kStride * i]);
+    }
   }
 }
 
-template <class Fold, class In, class Out>
-void stepped(const Block& given, const Setup& setup) {
-  const Block block = given;
+template <class Fold, class Out, int kStride, int kTaps, class D>
+HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
+  const Fold fold{setup.power};
+  const Loop rows = block.rows;
   const std::int64_t taps = setup.windows->kernel;
+  const std::int64_t spacing = setup.windows->dilation * setup.pixel;
+  const std::int64_t length = block.columns.count * setup.pixel;
+  const std::byte* first_src = block.src;
+  std::byte* first_dst = block.dst;
+  const auto for_each_row = [&](const auto& scale_at) RESPOOL_BODY {
+    for (std::int64_t y = 0; y < rows.count; ++y) {
+      const auto* src = elements<hn::TFromD<D>>(first_src + y * rows.src_stride);
+      for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+        hn::Vec<D> results[Piece::kVectors];
+        fold_windows<kStride, kTaps>(d, fold, src, piece, taps, spacing, results);
+        if constexpr (Fold::kAdds) {
+          for (int i = 0; i < Piece::kVectors; ++i)
+            results[i] = hn::Mul(results[i], scale_at(piece.at(i)));
+        }
+        piece.template store<Out>(results, first_dst + y * rows.dst_stride);
+      });
+    }
+  };
+  if constexpr (std::is_same_v<Fold, Sum<false>>) {
+    if (setup.scales != nullptr) {
+      const float* scales = setup.scales + block.first_output * setup.pixel;
+      return for_each_row([&](std::int64_t x) RESPOOL_BODY { return hn::LoadU(d, scales + x); });
+    }
+  }
+  const auto scale = hn::Set(Floats{}, setup.scale);
+  for_each_row([&](std::int64_t) RESPOOL_BODY { return scale; });
+}
+
+template <class Fold, class In, class Out>
+void stepped(const Block& block, const Setup& setup) {
+  const std::int64_t taps = setup.windows->dilation == 1 ? setup.windows->kernel : 0;
   with_fitting_vector(hn::ScalableTag<In>{}, block.columns.count * setup.pixel,
                       [&](auto d) RESPOOL_BODY {
                         if (setup.windows->stride == 1) {
                           if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, setup);
+                          if constexpr (std::is_same_v<Fold, Max<false>>) {
+                            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, setup);
+                          }
                           return step_rows<Fold, Out, 1, 0>(d, block, setup);
                         }
                         if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, setup);
