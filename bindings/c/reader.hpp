@@ -27,7 +27,8 @@ class Reader {
     status_ = Status(code, message.data());
   }
 
-  bool present(const char* field, const void* pointer) noexcept {
+  template <class T>
+  bool present(const char* field, const T* pointer) noexcept {
     if (!pointer) fail(StatusCode::invalid_argument, "%s is null, but an address is needed", field);
     return pointer != nullptr;
   }
