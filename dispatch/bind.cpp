@@ -113,9 +113,9 @@ class Binder {
                           .padded_axis = dst.stage.padded_axis,
                           .padded_rows = dst.padded_rows,
                           .padded_pitch = dst.padded_pitch};
-    // An output that is picked or broadcast is written in its own order.
+    // A pass that only moves or maps elements follows the order that it writes.
     const Order& order =
-        leg.axis == kNoAxis && leg.shape != Shape::transpose && leg.shape != Shape::find_nan
+        leg.shape == Shape::copy || leg.shape == Shape::map || leg.shape == Shape::indices
             ? dst.stage.order
             : src.stage.order;
     pass.setup.streams_dst = dst.stage.place == Place::output;
@@ -185,7 +185,7 @@ class Binder {
 
   Status prepare_affine(Pass& pass, const Stage& dst) {
     for (int axis = 0; axis < axes_.rank; ++axis) {
-      if (!axes_[axis].is_channel) continue;
+      if (!axes_[axis].is_channel || pass.setup.shape == Shape::unzip) continue;
       pass.setup.factors.interleaved =
           axis == innermost(axes_, dst) && program_.tiling[axis].outputs > 1;
       pass.split[axis] = !pass.setup.factors.interleaved;

@@ -64,13 +64,14 @@ void fuse_folds(Job& job) {
   };
   if (job.fold_count == 0 || job.axes[job.folds[0]].windows == nullptr || !wide(job.folds[0]))
     return;
-  // Loads and stores per output.
+  // Loads and stores per output. An 8-bit term is converted each time that it is loaded.
+  const double tap_cost = job.problem.fold == Fold::sum && is_8_bit_integer(job.in_type) ? 2.5 : 1;
   auto taps = static_cast<double>(job.axes[job.folds[0]].taps());
   while (job.fused_count < job.fold_count && wide(job.folds[job.fused_count])) {
     const Axis& next = job.axes[job.folds[job.fused_count]];
-    const double apart = (taps + 2) * next.step() + static_cast<double>(next.taps());
+    const double apart = (taps * tap_cost + 2) * next.step() + static_cast<double>(next.taps());
     taps *= static_cast<double>(next.taps());
-    if (taps > kMostFusedTaps || taps > 1.25 * apart) return;
+    if (taps > kMostFusedTaps || taps * tap_cost > 1.25 * apart) return;
     ++job.fused_count;
   }
 }

@@ -114,7 +114,7 @@ bool arrange_loops(const Program& program, const Order& order, bool has_vectors,
     pass.columns = folded;
     pass.rows = nest.take_innermost();
     contiguous = shape != Shape::reduce || folded.loop.src_stride == src_size;
-  } else if (shape == Shape::transpose) {
+  } else if (shape == Shape::transpose || shape == Shape::unzip) {
     pass.columns =
         nest.take([&](const TileLoop& loop) { return loop.loop.src_stride == src_size; });
     pass.rows = nest.take([&](const TileLoop& loop) { return loop.loop.dst_stride == dst_size; });

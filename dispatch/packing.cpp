@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::int64_t kMostLanes = kAlignment / sizeof(float);
 
+// The outputs of one Step.
+struct Cut {
+  std::int32_t tile;
+  std::int32_t x;
+  std::int32_t count;
+};
+
 // Cuts rows into Steps, greedily: each takes as many outputs as one load per tap can feed.
 // Positions count lanes, so a pixel may be split between two Steps.
 class StepPacker {
@@ -45,20 +52,24 @@ class StepPacker {
     return true;
   }
 
-  // Calls `visit(x, count)` for each Step of a tile.
-  template <class Visit>
-  void cut(const Range& range, Visit visit) const {
-    const std::int64_t begin = range.out_begin * pixel_;
-    const std::int64_t end = begin + range.out_count * pixel_;
-    for (std::int64_t x = begin; x < end;) {
-      // A whole vector that overlaps the last is quicker to store than a partial one.
-      if (const std::int64_t back = end - lanes_;
-          x > back && back >= begin && fitting(back, lanes_) == lanes_)
-        x = back;
-      const std::int64_t count = fitting(x, std::min(lanes_, end - x));
-      visit(x, count);
-      x += count;
+  // Empty if memory runs out.
+  [[nodiscard]] std::span<const Cut> cut(const AxisTiling& tiling, Arena& arena) const {
+    auto* cuts = arena.allocate<Cut>(length_);
+    std::size_t made = 0;
+    for (std::int32_t tile = 0; cuts != nullptr && tile < tiling.tiles; ++tile) {
+      const Range range = tile_range(axis_, tiling, tile);
+      const std::int64_t begin = range.out_begin * pixel_;
+      const std::int64_t end = begin + range.out_count * pixel_;
+      for (std::int64_t x = begin; x < end; x += cuts[made++].count) {
+        // A whole vector that overlaps the last is quicker to store than a partial one.
+        if (const std::int64_t back = end - lanes_;
+            x > back && back >= begin && fitting(back, lanes_) == lanes_)
+          x = back;
+        cuts[made] = {tile, static_cast<std::int32_t>(x),
+                      static_cast<std::int32_t>(fitting(x, std::min(lanes_, end - x)))};
+      }
     }
+    return {cuts, made};
   }
 
   [[nodiscard]] std::int64_t bytes_per_step() const {
@@ -153,10 +164,9 @@ Status pack_steps(const Axis& axis, const AxisTiling& tiling, Arena& arena, Setu
   Arena temporary;
   auto* first_step = arena.allocate<std::int32_t>(tiling.tiles + 1);
   if (first_step == nullptr || !packer.expand(temporary)) return out_of_memory("a plan's tables");
-  std::int64_t most = 0;
-  for (std::int64_t tile = 0; tile < tiling.tiles; ++tile) {
-    packer.cut(tile_range(axis, tiling, tile), [&](std::int64_t, std::int64_t) { ++most; });
-  }
+  const std::span<const Cut> cuts = packer.cut(tiling, temporary);
+  if (cuts.empty()) return out_of_memory("a plan's tables");
+  const std::int64_t most = std::ssize(cuts);
 
   const int taps = static_cast<int>(axis.taps());
   const std::int64_t size = packer.bytes_per_step();
@@ -166,20 +176,21 @@ Status pack_steps(const Axis& axis, const AxisTiling& tiling, Arena& arena, Setu
   if (!steps || !windows || !vectors) return out_of_memory("a plan's tables");
   const auto write_steps = [&](bool periodic) {
     std::int32_t count = 0;
-    for (std::int64_t tile = 0; tile < tiling.tiles; ++tile) {
+    const Cut* cut = cuts.data();
+    for (std::int32_t tile = 0; tile < tiling.tiles; ++tile) {
       const Range range = tile_range(axis, tiling, tile);
       first_step[tile] = count;
-      packer.cut(range, [&](std::int64_t x, std::int64_t outputs) {
+      for (; cut != cuts.data() + most && cut->tile == tile; ++cut) {
         std::byte* own = vectors + count * size;
         std::int32_t* own_windows = windows + std::int64_t{count} * taps;
         std::memset(own, 0, size);
-        packer.write(range, x, outputs, own_windows, own);
-        steps[count] = packer.step(range, x);
+        packer.write(range, cut->x, cut->count, own_windows, own);
+        steps[count] = packer.step(range, cut->x);
         const bool repeats =
             periodic && count > first_step[tile] && std::memcmp(own - size, own, size) == 0 &&
             extend(steps[count - 1], own_windows - taps, steps[count], own_windows, taps);
         if (!repeats) ++count;
-      });
+      }
     }
     return first_step[tiling.tiles] = count;
   };

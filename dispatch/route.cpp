@@ -255,8 +255,24 @@ class Router {
     return true;
   }
 
+  // Whether dense RGB pixels go to planes, which the finishing pass can do on its way.
+  [[nodiscard]] bool unzips() const {
+    const Stage& stage = current();
+    if (!vectors() || finish_ != Op::affine || stage.place != Place::scratch ||
+        stage.type != DataType::float32 || axes_.rank < 2)
+      return false;
+    const Axis& channels = axes_[stage.order[axes_.rank - 1]];
+    const Axis& pixels = axes_[stage.order[axes_.rank - 2]];
+    return channels.is_channel && channels.out_length == kUnzippedChannels &&
+           pixels.out_length >= kNarrowestRow && pixels.out_stride == bytes_of(job_.out_type);
+  }
+
   void finish() {
     if (end_at_output()) return;
+    if (unzips()) {
+      add(Shape::unzip, finish_, job_.out_type) = output_;
+      return;
+    }
     if (job_.has_vectors() && bytes_of(current().type) <= bytes_of(DataType::float32) &&
         innermost(axes_, current()) != innermost(axes_, output_) &&
         run_inside(kNoAxis).length > 1 &&
@@ -271,6 +287,8 @@ class Router {
     }
     const Op op = finish_;
     const bool copies = op == Op::convert && current().type == job_.out_type;
+    if (vectors() && !copies && current().place == Place::input && run_inside(kNoAxis).length == 1)
+      convert_to(current().type);
     if (vectors() && !copies && !has_kernel({Shape::map, op}, current(), job_.out_type)) {
       ensure_type(DataType::float32);
     }

@@ -123,6 +123,7 @@ class Tiler {
   }
 
   void note_leg(const Leg& leg, const Stage& src, const Stage& dst) {
+    if (leg.shape == Shape::unzip) require(innermost(axes_, src), kUnzippedChannels);
     if (leg.shape == Shape::transpose) {
       const std::int64_t lanes = job_.kernels.vector_bytes / bytes_of(dst.type);
 
@@ -155,8 +156,6 @@ class Tiler {
 
   // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
   void note_runs(const Stage& tensor) {
-    // Windows that overlap are bound by their comparisons, and gain more from a cache than a
-    // stream.
     const double shortest = route_.looks_for_nan && !axes_[axes_.rank - 1].folded()
                                 ? kShortestComparedRun
                                 : kShortestRun;

@@ -17,7 +17,9 @@
 
 namespace respool {
 
-inline constexpr std::int64_t kScratchSlack = 128;
+inline constexpr std::int64_t kScratchSlack = 192;
+
+inline constexpr std::int64_t kUnzippedChannels = 3;
 
 // Sums restart after this many terms, and the parts are added in float64.
 inline constexpr std::int64_t kSumBlock = 64;
@@ -39,6 +41,7 @@ enum class Shape {
   copy,
   transpose,  // The source's columns and the destination's rows are contiguous.
   map,
+  unzip,     // A transposition of dense RGB pixels in scratch, and Op::affine.
   indices,   // Positions to int64 indices.
   find_nan,  // Sets the byte at `dst` if the source holds a NaN.
 };

@@ -23,6 +23,23 @@ struct FilterTaps {
   [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
 };
 
+// The same when they are neighbours, as in most long filters.
+struct AdjacentTaps {
+  const std::byte* first;
+  std::ptrdiff_t stride;
+  const float* weights;
+  std::int64_t count;
+  static constexpr float scale = 1;
+
+  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const { return first + t * stride; }
+  [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
+};
+
+// Only a uniform filter repeats a source, which could hide a gap.
+HWY_INLINE bool are_adjacent(const Filter& filter, const FilterTaps& taps) {
+  return !filter.uniform() && taps.sources[taps.count - 1] - taps.sources[0] == taps.count - 1;
+}
+
 // A few taps copied into locals, where they stay in registers for the whole row.
 template <int kCount>
 struct HeldTaps {
@@ -46,35 +63,34 @@ HWY_INLINE HeldTaps<kCount> hold(const Taps& taps) {
   return held;
 }
 
-// Whether fold_in_registers can take rows of this length.
+// Whether rows of this length are worth folding in registers.
 template <class D>
 HWY_INLINE bool fills_registers(D /*d*/, std::int64_t length) {
   return kPartsAreCheap || length >= kLanes<D>;
 }
 
-// For at least one tap. `before(piece)` may prefetch.
-template <class In, class Out, class D, class Fold, class Taps, class Before>
-HWY_INLINE void fold_in_registers(D d, Fold fold, const Taps& taps, std::byte* dst,
-                                  std::int64_t length, const Before& before) {
-  const auto body = [&]<class Piece>(Piece piece) RESPOOL_BODY {
-    before(piece);
-    hn::Vec<D> sums[Piece::kVectors];
-    for (int i = 0; i < Piece::kVectors; ++i) {
-      sums[i] = fold.start(piece.template load<In>(taps.row(0), i), taps.weight(0));
-    }
-    for (std::int64_t t = 1; t < taps.count; ++t) {
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        sums[i] = fold.add(sums[i], piece.template load<In>(taps.row(t), i), taps.weight(t));
-      }
-    }
-    for (auto& sum : sums) sum = Fold::finish(sum, taps.scale);
-    piece.template store<Out>(sums, dst);
-  };
-  if constexpr (kPartsAreCheap) {
-    for_each_piece(d, length, body);
-  } else {
-    for_each_whole(d, length, body);
+// For at least one tap.
+template <class In, class Out, class D, class Fold, class Taps, class Piece>
+HWY_INLINE void fold_in_registers(D /*d*/, Fold fold, const Taps& taps, Piece piece,
+                                  std::byte* dst) {
+  hn::Vec<D> sums[Piece::kVectors];
+  for (int i = 0; i < Piece::kVectors; ++i) {
+    sums[i] = fold.start(piece.template load<In>(taps.row(0), i), taps.weight(0));
   }
+  for (std::int64_t t = 1; t < taps.count; ++t) {
+    for (int i = 0; i < Piece::kVectors; ++i) {
+      sums[i] = fold.add(sums[i], piece.template load<In>(taps.row(t), i), taps.weight(t));
+    }
+  }
+  for (auto& sum : sums) sum = Fold::finish(sum, taps.scale);
+  piece.template store<Out>(sums, dst);
+}
+
+template <class In, class Out, class D, class Fold, class Taps>
+HWY_INLINE void fold_row(D d, Fold fold, const Taps& taps, std::byte* dst, std::int64_t length) {
+  for_each_piece<kPartsAreCheap>(d, length, [&](auto piece) RESPOOL_BODY {
+    fold_in_registers<In, Out>(d, fold, taps, piece, dst);
+  });
 }
 
 // Folds taps [begin, end) into one of the two buffers and returns it. A few rows at a time are

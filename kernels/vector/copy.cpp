@@ -46,7 +46,7 @@ void copy(const Block& block, const Setup& setup) {
   if (block.columns.src_stride == 0 && block.columns.count > 1) return fill(block, element, length);
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
   for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-    for_each_whole(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    for_each_piece<false>(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<Bytes> vectors[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i)
         vectors[i] = piece.template load<std::uint8_t>(src, i);

@@ -61,9 +61,9 @@ HWY_INLINE Sums in_order(Sums sums) { return sums; }
 
 #endif
 
-template <class In, class Piece>
-HWY_INLINE void weigh_piece(const FilterTaps& taps, const std::int16_t* weights, float unit,
-                            Piece piece, float* dst) {
+template <class In, class Taps, class Piece>
+HWY_INLINE void weigh_piece(const Taps& taps, const std::int16_t* weights, float unit, Piece piece,
+                            float* dst) {
   constexpr int kVectors = Piece::kVectors;
   Sums sums[kVectors];
   for (Sums& sum : sums) sum = {hn::Zero(Ints{}), hn::Zero(Ints{})};
@@ -102,10 +102,17 @@ void weigh(const Block& given, const Setup& setup) {
     const FilterTaps taps = filter_taps(block, filter, j);
     const std::int16_t* weights = filter.fixed_weights + (block.first_output + j) * filter.pitch;
     float* dst = elements<float>(block.dst + j * block.rows.dst_stride);
-    for_each_whole(Shorts{}, length, [&](auto piece) RESPOOL_BODY {
-      ahead.fetch(Shorts{}, piece, taps.row(taps.count - 1));
-      weigh_piece<In>(taps, weights, filter.fixed_unit, piece, dst);
-    });
+    const auto weigh_row = [&, last = taps.row(taps.count - 1)](const auto& which) RESPOOL_BODY {
+      for_each_piece<false>(Shorts{}, length, [&](auto piece) RESPOOL_BODY {
+        ahead.fetch(Shorts{}, piece, last);
+        weigh_piece<In>(which, weights, filter.fixed_unit, piece, dst);
+      });
+    };
+    if (are_adjacent(filter, taps)) {
+      weigh_row(AdjacentTaps{taps.row(0), taps.stride, taps.weights, taps.count});
+    } else {
+      weigh_row(taps);
+    }
   }
 }
 

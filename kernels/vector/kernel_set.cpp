@@ -30,6 +30,7 @@ Kernel find(const Setup& setup) {
     case Shape::transpose:
       return find_transpose(setup);
     case Shape::map:
+    case Shape::unzip:
       return find_map(setup);
   }
   return nullptr;

@@ -48,21 +48,22 @@ HWY_INLINE void store_bytes(V v, std::byte* to, std::int64_t bytes) {
   }
 }
 
-// `kCount` whole vectors: all but the last in a run from x, and the last at `last`.
+// `kCount` whole vectors from x. Of two or three, the last may lie closer, at `to_last` from x.
 template <class D, int kCount>
 struct Whole {
   static constexpr int kVectors = kCount;
   std::int64_t x;
-  std::int64_t last = x + (kCount - 1) * kLanes<D>;
+  std::int64_t to_last = (kCount - 1) * kLanes<D>;
 
-  [[nodiscard]] HWY_INLINE std::int64_t at(int i) const {
-    return i == kCount - 1 ? last : x + i * kLanes<D>;
+  [[nodiscard]] HWY_INLINE std::int64_t offset(int i) const {
+    return i == kCount - 1 ? to_last : i * kLanes<D>;
   }
+  [[nodiscard]] HWY_INLINE std::int64_t at(int i) const { return x + offset(i); }
 
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int i) const {
     const hn::Rebind<Stored<T>, D> stored;
-    return widen<T>(D{}, hn::LoadU(stored, elements<T>(row) + at(i)));
+    return widen<T>(D{}, hn::LoadU(stored, elements<T>(row) + x + offset(i)));
   }
 
   template <class T>
@@ -71,20 +72,20 @@ struct Whole {
     // Four vectors never overlap, so narrow types can be packed into whole ones.
     constexpr bool kPacks =
         kCount == 4 && sizeof(T) < sizeof(hn::TFromD<D>) && !kConvertsNatively<T>;
-    Stored<T>* to = elements<T>(row);
+    Stored<T>* to = elements<T>(row) + x;
     if constexpr (kPacks && sizeof(T) == 1) {
       hn::StoreU(pack_bytes<T>(round_to<T>(d, v[0]), round_to<T>(d, v[1]), round_to<T>(d, v[2]),
                                round_to<T>(d, v[3])),
-                 hn::Repartition<T, D>{}, to + x);
+                 hn::Repartition<T, D>{}, to);
     } else if constexpr (kPacks) {
       const hn::Repartition<std::int16_t, D> shorts;
       for (int i = 0; i < kCount; i += 2) {
         hn::StoreU(hn::OrderedDemote2To(shorts, round_to<T>(d, v[i]), round_to<T>(d, v[i + 1])),
-                   shorts, reinterpret_cast<std::int16_t*>(to + at(i)));
+                   shorts, reinterpret_cast<std::int16_t*>(to + offset(i)));
       }
     } else {
       for (int i = 0; i < kCount; ++i)
-        hn::StoreU(narrow<T>(d, v[i]), hn::Rebind<Stored<T>, D>{}, to + at(i));
+        hn::StoreU(narrow<T>(d, v[i]), hn::Rebind<Stored<T>, D>{}, to + offset(i));
     }
   }
 };
@@ -107,29 +108,30 @@ struct Part {
   }
 };
 
-// For a row of at least one vector.
-template <class D, class Body>
-HWY_INLINE void for_each_whole(D /*d*/, std::int64_t length, const Body& body) {
-  std::int64_t x = 0;
-  for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+// The end of a row, less than four vectors from x. Without `kParts`, the row has at least one.
+template <bool kParts, class D, class Body>
+HWY_INLINE void for_each_remaining(D /*d*/, std::int64_t x, std::int64_t length, const Body& body) {
+  if constexpr (kParts) {
+    if (length < kLanes<D>) return body(Part<D>{length});
+  }
   const std::int64_t left = length - x;
-  if (left == 0) return;
   const std::int64_t last = length - kLanes<D>;
   if (left <= kLanes<D> || left > 3 * kLanes<D>) {
     body(Whole<D, 1>{std::min(x, last)});
     x += kLanes<D>;
   }
   if (left > 2 * kLanes<D>) {
-    body(Whole<D, 3>{x, last});
+    body(Whole<D, 3>{x, last - x});
   } else if (left > kLanes<D>) {
-    body(Whole<D, 2>{x, last});
+    body(Whole<D, 2>{x, last - x});
   }
 }
 
-template <class D, class Body>
+template <bool kParts = true, class D, class Body>
 HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
-  if (length < kLanes<D>) return body(Part<D>{length});
-  for_each_whole(d, length, body);
+  std::int64_t x = 0;
+  for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+  if (x != length) for_each_remaining<kParts>(d, x, length, body);
 }
 
 // Asks for a cache line before it is needed. It is no access, so any address will do.

@@ -53,9 +53,9 @@ HWY_NOINLINE void pool_rows(D d, Fold fold, const WindowTaps<false>& given, cons
     WindowTaps<true> taps = first;
     taps.first += offset;
     if constexpr (kTaps == 0) {
-      fold_in_registers<In, Out>(d, fold, taps, dst, length, [](auto) {});
+      fold_row<In, Out>(d, fold, taps, dst, length);
     } else {
-      fold_in_registers<In, Out>(d, fold, hold<kTaps>(taps), dst, length, [](auto) {});
+      fold_row<In, Out>(d, fold, hold<kTaps>(taps), dst, length);
     }
   });
 }
@@ -77,8 +77,10 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
       });
     }
     // Only the common types are worth a loop for each small count.
-    if constexpr (std::is_same_v<In, Out> && !std::is_same_v<Fold, Sum<true>>) {
+    if constexpr (std::is_same_v<Out, Work> && !std::is_same_v<Fold, Sum<true>>) {
       if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
+    }
+    if constexpr (std::is_same_v<In, Out> && !std::is_same_v<Fold, Sum<true>>) {
       if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
     }
     if constexpr (std::is_same_v<In, float> && std::is_same_v<Fold, Max<false>>) {

@@ -47,7 +47,7 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
   const std::int64_t length = block.columns.count * setup.pixel;
   const std::byte* first_src = block.src;
   std::byte* first_dst = block.dst;
-  const auto for_each_row = [&](const auto& scale_at) RESPOOL_BODY {
+  const auto run = [&](const auto& scale_at) RESPOOL_BODY {
     for (std::int64_t y = 0; y < rows.count; ++y) {
       const auto* src = elements<hn::TFromD<D>>(first_src + y * rows.src_stride);
       for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
@@ -64,11 +64,11 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
   if constexpr (std::is_same_v<Fold, Sum<false>>) {
     if (setup.scales != nullptr) {
       const float* scales = setup.scales + block.first_output * setup.pixel;
-      return for_each_row([&](std::int64_t x) RESPOOL_BODY { return hn::LoadU(d, scales + x); });
+      return run([&](std::int64_t x) RESPOOL_BODY { return hn::LoadU(d, scales + x); });
     }
   }
   const auto scale = hn::Set(Floats{}, setup.scale);
-  for_each_row([&](std::int64_t) RESPOOL_BODY { return scale; });
+  run([&](std::int64_t) RESPOOL_BODY { return scale; });
 }
 
 template <class Fold, class In, class Out>

@@ -55,20 +55,26 @@ HWY_INLINE void transpose_patches(D d, const Block& block) {
   if constexpr (kLanes < D >> kSide<T>) {
     if (rows < kLanes<D>) return transpose_patches(hn::Half<D>{}, block);
   }
-  const auto patch = [&](std::int64_t y, std::int64_t x) RESPOOL_BODY {
-    y = std::min(y, rows - kLanes<D>);
-    x = std::min(x, columns - kSide<T>);
-    transpose_patch(d, block.src + y * block.rows.src_stride + x * sizeof(T), block.rows.src_stride,
-                    block.dst + x * block.columns.dst_stride + y * sizeof(T),
-                    block.columns.dst_stride);
+  struct Side {
+    std::int64_t length;
+    std::int64_t patch;
+    std::ptrdiff_t src_stride;
+    std::ptrdiff_t dst_stride;
   };
-  if (columns > rows) {
-    for (std::int64_t y = 0; y < rows; y += kLanes<D>) {
-      for (std::int64_t x = 0; x < columns; x += kSide<T>) patch(y, x);
-    }
-  } else {
-    for (std::int64_t x = 0; x < columns; x += kSide<T>) {
-      for (std::int64_t y = 0; y < rows; y += kLanes<D>) patch(y, x);
+  Side outer{rows, kLanes<D>, block.rows.src_stride, sizeof(T)};
+  Side inner{columns, kSide<T>, sizeof(T), block.columns.dst_stride};
+  if (rows > columns) std::swap(outer, inner);
+  for (std::int64_t next = 0; next < outer.length; next += outer.patch) {
+    const std::int64_t y = std::min(next, outer.length - outer.patch);
+    const std::byte* src = block.src + y * outer.src_stride;
+    std::byte* dst = block.dst + y * outer.dst_stride;
+    for (std::int64_t left = inner.length - inner.patch;;) {
+      transpose_patch(d, src, block.rows.src_stride, dst, block.columns.dst_stride);
+      if (left == 0) break;
+      const std::int64_t advance = std::min(left, inner.patch);
+      left -= advance;
+      src += advance * inner.src_stride;
+      dst += advance * inner.dst_stride;
     }
   }
 }

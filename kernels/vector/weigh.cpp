@@ -16,12 +16,24 @@ HWY_NOINLINE void weigh_any(const Block& given, const Setup& setup) {
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const FilterTaps taps = filter_taps(block, filter, j);
     std::byte* dst = block.dst + j * block.rows.dst_stride;
+    const std::byte* last = taps.row(taps.count - 1);
+    const auto fold = [&](const auto& which, auto piece) RESPOOL_BODY {
+      ahead.fetch(d, piece, last);
+      fold_in_registers<In, Out>(d, Weigh{}, which, piece, dst);
+    };
     if (taps.count > kSumBlock || !fills_registers(d, length)) {
       fold_in_memory<In, Out>(d, Weigh{}, taps, dst, length);
+    } else if (length >= 4 * kLanes<Floats> && are_adjacent(filter, taps)) {
+      // Eight sums at once keep two multipliers busy. The last four may overlap.
+      const AdjacentTaps adjacent{taps.row(0), taps.stride, taps.weights, taps.count};
+      std::int64_t x = 0;
+      for (; x <= length - 8 * kLanes<Floats>; x += 8 * kLanes<Floats>)
+        fold(adjacent, Whole<Floats, 8>{x});
+      for (; x < length; x += 4 * kLanes<Floats>)
+        fold(adjacent, Whole<Floats, 4>{std::min(x, length - 4 * kLanes<Floats>)});
     } else {
-      const std::byte* last = taps.row(taps.count - 1);
-      fold_in_registers<In, Out>(d, Weigh{}, taps, dst, length,
-                                 [&](auto piece) RESPOOL_BODY { ahead.fetch(d, piece, last); });
+      for_each_piece<kPartsAreCheap>(d, length,
+                                     [&](auto piece) RESPOOL_BODY { fold(taps, piece); });
     }
   }
 }
@@ -31,16 +43,26 @@ template <class In, class Out, int kTaps>
 void weigh_few(const Block& block, const Setup& setup) {
   const std::int64_t length = block.columns.count;
   if (!fills_registers(Floats{}, length)) return weigh_any<In, Out>(block, setup);
-  FilterTaps taps = filter_taps(block, *setup.filter, 0);
+  const FilterTaps first = filter_taps(block, *setup.filter, 0);
   const std::int64_t pitch = setup.filter->pitch;
-  const std::ptrdiff_t dst_stride = block.rows.dst_stride;
-  std::byte* dst = block.dst;
-  for (std::int64_t left = block.rows.count;; dst += dst_stride) {
-    fold_in_registers<In, Out>(Floats{}, Weigh{}, hold<kTaps>(taps), dst, length, [](auto) {});
-    if (--left == 0) break;
-    taps.sources += pitch;
-    taps.weights += pitch;
+  const Loop rows = block.rows;
+  const auto for_each_row = [&, dst = block.dst](const auto& visit) RESPOOL_BODY {
+    FilterTaps taps = first;
+    for (std::int64_t j = 0;; taps.sources += pitch, taps.weights += pitch) {
+      visit(hold<kTaps>(taps), dst + j * rows.dst_stride);
+      if (++j == rows.count) break;
+    }
+  };
+  if (std::is_same_v<In, Out> && length < 4 * kLanes<Floats>) {
+    // A row of a few vectors is one or two pieces, whose kind is chosen once for all rows.
+    return for_each_remaining<kPartsAreCheap>(Floats{}, 0, length, [&](auto piece) RESPOOL_BODY {
+      for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst) RESPOOL_BODY {
+        fold_in_registers<In, Out>(Floats{}, Weigh{}, taps, piece, dst);
+      });
+    });
   }
+  for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst)
+                   RESPOOL_BODY { fold_row<In, Out>(Floats{}, Weigh{}, taps, dst, length); });
 }
 
 }  // namespace
