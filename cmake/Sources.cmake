@@ -5,6 +5,7 @@ target_sources(respool PRIVATE
   dispatch/costs.cpp
   dispatch/describe.cpp
   dispatch/execute.cpp
+  dispatch/factors.cpp
   dispatch/job.cpp
   dispatch/loops.cpp
   dispatch/overlap.cpp
@@ -35,7 +36,8 @@ target_sources(respool PRIVATE
   tables/windows.cpp)
 
 set(respool_vector_sources
-  argmax copy fixed_point kernel_set map permute pool power reduce sliding stepped transpose weigh)
+  argmax copy fixed_point kernel_set map pairs permute pool power reduce sliding stepped
+  transpose weigh)
 list(TRANSFORM respool_vector_sources REPLACE ".+" "kernels/vector/\\0.cpp")
 
 set(respool_highway_sse4 HWY_SSE4)

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "dispatch/factors.hpp"
 #include "dispatch/loops.hpp"
 #include "dispatch/packing.hpp"
 #include "kernels/scalar/elements.hpp"

@@ -64,6 +64,24 @@ bool shuffle_pays(const Job& job, const Axis& axis, std::int64_t pixel) {
          pixels_per_window >= 2 * std::max(axis.step(), 1.0);
 }
 
+bool pairs_pay(const Job& job) {
+  // The innermost axis is folded last, after one pass over the one or two others.
+  const int last = job.axes.rank - 1;
+  const int count = job.fold_count;
+  if (job.problem.with_indices || count > 3 || count != job.fused_count + 1 ||
+      job.folds[count - 1] != last)
+    return false;
+  const auto in_twos = [&](int axis) {
+    const Windows* windows = job.axes[axis].windows;
+    return windows != nullptr && windows->kernel == 2 && windows->all_full();
+  };
+  const Axis& row = job.axes[last];
+  return std::all_of(job.folds.begin(), job.folds.begin() + count, in_twos) &&
+         row.windows->stride == 2 && row.windows->dilation == 1 &&
+         row.out_length >= kNarrowestRow && row.in_stride == bytes_of(job.in_type) &&
+         row.out_stride == bytes_of(job.out_type);
+}
+
 bool sliding_pays(const Axis& axis) {
   const Windows& windows = *axis.windows;
   return !windows.adaptive && windows.dilation == 1 && overlap(axis) >= 7 &&

@@ -12,6 +12,7 @@ namespace respool {
 bool along_pays(const Job& job, const Axis& axis, std::int64_t pixel, std::int64_t rows);
 bool stepped_pays(const Job& job, const Axis& axis, std::int64_t pixel, std::int64_t rows);
 bool shuffle_pays(const Job& job, const Axis& axis, std::int64_t pixel);
+bool pairs_pay(const Job& job);
 bool sliding_pays(const Axis& axis);
 bool nan_search_pays(const Job& job);
 

@@ -29,9 +29,9 @@ class Writer {
   std::size_t used_ = 0;
 };
 
-constexpr std::array kShapeNames{"across",  "sliding", "argmax",    "along",     "shuffle",
-                                 "stepped", "reduce",  "copy",      "transpose", "map",
-                                 "unzip",   "indices", "NaN search"};
+constexpr std::array kShapeNames{"across",  "pairs",   "sliding", "argmax",    "along",
+                                 "shuffle", "stepped", "reduce",  "copy",      "transpose",
+                                 "map",     "unzip",   "indices", "NaN search"};
 static_assert(kShapeNames.size() == static_cast<std::size_t>(Shape::find_nan) + 1);
 
 }  // namespace

@@ -30,6 +30,6 @@ inline constexpr std::int64_t kNarrowestRow = 8;
 Status settle_arithmetic(Job& job, Arena& arena);
 
 // Whether the axis is folded by Shape::reduce, which has its own order of additions.
-bool is_reduced(const Job& job, int axis);
+bool is_reduced(const Job& job, int index);
 
 }  // namespace respool

@@ -42,7 +42,7 @@ class Router {
   void run() {
     if (job_.fold_count > 0 && job_.problem.fold == Fold::pick) {
       pick();
-    } else if (job_.fold_count > 0) {
+    } else if (job_.fold_count > 0 && !fold_in_pairs()) {
       if (vectors()) prepare_input();
       const std::span folds(job_.folds.data(), job_.fold_count);
       for (std::size_t done = 0; done < folds.size();) {
@@ -96,6 +96,20 @@ class Router {
                           shuffle_pays(job_, axes_[axis], run_inside(axis).length);
     add(shuffles ? Shape::shuffle : Shape::copy, Op::pick, job_.in_type, shuffles ? axis : kNoAxis)
         .folded.set();
+  }
+
+  // The commonest pooling of planes, 2x2 or 2x2x2, needs no scratch.
+  bool fold_in_pairs() {
+    if (!vectors() || !pairs_pay(job_)) return false;
+    Leg leg{Shape::pairs, fold_op(job_.problem, true),
+            *std::max_element(job_.folds.begin(), job_.folds.begin() + job_.fused_count)};
+    const DataType type = finish_ == Op::convert ? job_.out_type : DataType::float32;
+    if (!has_kernel(leg, current(), type)) return false;
+    add(leg.shape, leg.op, type, leg.axis).folded.set();
+    for (int i = 0; i < job_.fused_count; ++i)
+      leg.outer_axes[job_.folds[i]] = job_.folds[i] != leg.axis;
+    route_.legs[0] = leg;
+    return true;
   }
 
   void prepare_input() {

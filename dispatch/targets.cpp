@@ -49,10 +49,14 @@ constexpr std::array kCompiled{
 #endif
     Compiled{Target::scalar, 0, scalar::kernel_set}};
 
-bool runs_here(const Compiled& compiled) {
+bool runs_here([[maybe_unused]] const Compiled& compiled) {
+#if HWY_ARCH_X86
   // Asked once, since CPUID traps in a virtual machine.
   static const std::int64_t kSupported = hwy::SupportedTargets();
   return (kSupported & compiled.highway_bit) == compiled.highway_bit;
+#else
+  return true;
+#endif
 }
 
 Status refuse(const char* source, Target wanted) {

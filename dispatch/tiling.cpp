@@ -123,6 +123,7 @@ class Tiler {
   }
 
   void note_leg(const Leg& leg, const Stage& src, const Stage& dst) {
+    if (leg.shape == Shape::pairs) staged_.set(axes_.rank - 1);
     if (leg.shape == Shape::unzip) require(innermost(axes_, src), kUnzippedChannels);
     if (leg.shape == Shape::transpose) {
       const std::int64_t lanes = job_.kernels.vector_bytes / bytes_of(dst.type);
@@ -205,7 +206,7 @@ class Tiler {
   const Job& job_;
   const Axes& axes_;
   const Route& route_;
-  AxisSet staged_;  // The axes that some stage in scratch holds before their fold.
+  AxisSet staged_;  // The folded axes whose inputs are counted from the tile's first.
   PerAxis<Limits> limits_{};
   PerAxis<std::int64_t> outputs_{};
   PerAxis<double> inputs_{};

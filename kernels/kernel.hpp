@@ -30,6 +30,7 @@ inline constexpr std::int64_t kReduceBlock = 2 * kReduceLanes * kSumBlock;
 enum class Shape {
   // The rows are outputs of the folded axis, and each folds whole source rows.
   across,
+  pairs,    // Two rows on each outer axis, and each output column from two neighbours.
   sliding,  // Overlapping maxima that share their work.
   argmax,   // Maxima that carry their positions.
   // The columns are outputs of the folded axis, each `Setup::pixel` elements wide.

@@ -170,7 +170,8 @@ const std::int32_t* build_picks(NearestMode mode, const ResizeAxis& axis,
 double filter_width(const Resize& op, const ResizeAxis& axis) {
   if (op.mode == ResizeMode::nearest) return 1;
   const auto [top, bottom] = widening(op, axis);
-  return static_cast<double>((2 * Int128{top} * radius_of(op) + bottom - 1) / bottom);
+  const Int128 width = (2 * Int128{top} * radius_of(op) + bottom - 1) / bottom;
+  return static_cast<double>(width);
 }
 
 bool filter_fits(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates) {

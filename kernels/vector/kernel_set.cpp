@@ -12,6 +12,8 @@ Kernel find(const Setup& setup) {
       if (setup.op != Op::weigh) return find_pool(setup);
       if (const Kernel kernel = find_fixed_point(setup)) return kernel;
       return find_weigh(setup);
+    case Shape::pairs:
+      return find_pairs(setup);
     case Shape::sliding:
       return find_sliding(setup);
     case Shape::argmax:

@@ -35,6 +35,7 @@ const KernelSet& kernel_set();
 Kernel find_weigh(const Setup& setup);
 Kernel find_fixed_point(const Setup& setup);
 Kernel find_pool(const Setup& setup);
+Kernel find_pairs(const Setup& setup);
 Kernel find_sliding(const Setup& setup);
 Kernel find_argmax(const Setup& setup);
 Kernel find_permute(const Setup& setup);
