@@ -13,6 +13,7 @@ namespace respool {
 namespace {
 
 constexpr double kMostScratch = 0x1p40;
+constexpr double kLargestCached = 10 << 20;
 
 // A stage with its place in memory.
 struct Buffer {
@@ -120,6 +121,8 @@ class Binder {
             ? dst.stage.order
             : src.stage.order;
     pass.setup.streams_dst = dst.stage.place == Place::output;
+    pass.setup.distant_dst =
+        pass.setup.streams_dst && stage_bytes(axes_, dst.stage) > kLargestCached;
     RESPOOL_TRY(prepare(pass, src, dst));
     choose_kernel(pass, arrange_loops(program_, order, job_.has_vectors(), pass));
     return {};
@@ -141,7 +144,7 @@ class Binder {
       program_.fill = job_.kernels.find({});
       return setup.mean ? pack_scales(arena_, setup) : Status{};
     }
-    if (setup.shape == Shape::argmax) {
+    if (dst.stage.positions && pass.axis != kNoAxis) {
       setup.src_positions = src.stage.positions ? src.size : 0;
       setup.dst_positions = dst.size;
     }

@@ -65,12 +65,14 @@ bool shuffle_pays(const Job& job, const Axis& axis, std::int64_t pixel) {
 }
 
 bool pairs_pay(const Job& job) {
-  // The innermost axis is folded last, after one pass over the one or two others.
   const int last = job.axes.rank - 1;
   const int count = job.fold_count;
-  if (job.problem.with_indices || count > 3 || count != job.fused_count + 1 ||
-      job.folds[count - 1] != last)
-    return false;
+  // With positions the innermost axis is folded first, else last, after one pass over the others.
+  const bool ordered =
+      job.problem.with_indices
+          ? count == 2 && job.folds[0] == last && job.in_type == DataType::float32
+          : count <= 3 && count == job.fused_count + 1 && job.folds[count - 1] == last;
+  if (!ordered) return false;
   const auto in_twos = [&](int axis) {
     const Windows* windows = job.axes[axis].windows;
     return windows != nullptr && windows->kernel == 2 && windows->all_full();

@@ -128,6 +128,7 @@ class Executor {
       block.first_output = ranges_[pass.axis].out_begin;
       block.runs = runs_[pass.axis];
     }
+    block.first_column = ranges_[axes_.rank - 1].in_begin;
     block.first_index = first_index_;
     block.first_channel = first_channel_;
     if (pass.setup.shape == Shape::map) {

@@ -49,12 +49,15 @@ class Merger {
   void add(int axis, Nest& nest) const {
     const bool picks = pass_.setup.op == Op::pick && program_.axes[axis].picks != nullptr;
     if (capacity(axis) == 1 && !folds(axis) && !picks) return;
-    const bool indexed = pass_.setup.shape == Shape::indices && !program_.axes[axis].folded();
+    // A fold counts positions along folded axes, and the last pass adds the others.
+    const bool indexed = program_.axes[axis].folded()
+                             ? folds(axis) || pass_.setup.shape == Shape::pairs
+                             : pass_.setup.shape == Shape::indices;
     const TileLoop outer{axis,
                          1,
                          {.src_stride = pass_.src.strides[axis],
                           .dst_stride = pass_.dst.strides[axis],
-                          .index_step = indexed || folds(axis) ? program_.axes[axis].index_step : 0,
+                          .index_step = indexed ? program_.axes[axis].index_step : 0,
                           .picks = picks ? program_.axes[axis].picks : nullptr}};
     if (nest.count > 0 && continues(outer, nest.loops[nest.count - 1])) {
       TileLoop& inner = nest.loops[nest.count - 1];

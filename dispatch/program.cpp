@@ -22,10 +22,9 @@ double estimate_work(const Job& job, const Route& route) {
     std::int64_t taps = 1;
     for (int a = 0; a < job.axes.rank; ++a)
       taps *= a == leg.axis || leg.outer_axes[a] ? job.axes[a].taps() : 1;
-    auto bytes = static_cast<double>((taps + 1) *
-                                     std::max(bytes_of(dst.type), bytes_of(route.stages[i].type)));
-    for (int a = 0; a < job.axes.rank; ++a) bytes *= static_cast<double>(extent(job.axes, dst, a));
-    work += bytes;
+    work += std::max(stage_bytes(job.axes, route.stages[i]),
+                     static_cast<double>(taps) * stage_bytes(job.axes, dst)) +
+            stage_bytes(job.axes, dst);
   }
   return work;
 }

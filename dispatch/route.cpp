@@ -101,13 +101,16 @@ class Router {
   // The commonest pooling of planes, 2x2 or 2x2x2, needs no scratch.
   bool fold_in_pairs() {
     if (!vectors() || !pairs_pay(job_)) return false;
-    Leg leg{Shape::pairs, fold_op(job_.problem, true),
-            *std::max_element(job_.folds.begin(), job_.folds.begin() + job_.fused_count)};
+    Leg leg{Shape::pairs, fold_op(job_.problem, true)};
+    for (int axis = 0; axis + 1 < axes_.rank; ++axis) {
+      if (!axes_[axis].folded()) continue;
+      if (leg.axis != kNoAxis) leg.outer_axes.set(leg.axis);
+      leg.axis = axis;
+    }
     const DataType type = finish_ == Op::convert ? job_.out_type : DataType::float32;
     if (!has_kernel(leg, current(), type)) return false;
     add(leg.shape, leg.op, type, leg.axis).folded.set();
-    for (int i = 0; i < job_.fused_count; ++i)
-      leg.outer_axes[job_.folds[i]] = job_.folds[i] != leg.axis;
+    current().positions = job_.problem.with_indices;
     route_.legs[0] = leg;
     return true;
   }

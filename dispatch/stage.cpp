@@ -28,6 +28,13 @@ Stage output_stage(const Axes& axes, DataType type) {
   return stage;
 }
 
+double stage_bytes(const Axes& axes, const Stage& stage) {
+  auto bytes = static_cast<double>(bytes_of(stage.type));
+  for (int axis = 0; axis < axes.rank; ++axis)
+    bytes *= static_cast<double>(extent(axes, stage, axis));
+  return bytes;
+}
+
 std::ptrdiff_t tensor_stride(const Axis& axis, Place place) {
   if (place == Place::input) return axis.in_stride;
   return place == Place::output ? axis.out_stride : axis.indices_stride;

@@ -31,6 +31,9 @@ inline std::int64_t extent(const Axes& axes, const Stage& stage, int axis) {
   return stage.folded[axis] ? axes[axis].out_length : axes[axis].in_length;
 }
 
+// Of the whole stage, not one tile.
+double stage_bytes(const Axes& axes, const Stage& stage);
+
 // The stride in the caller's tensor.
 std::ptrdiff_t tensor_stride(const Axis& axis, Place place);
 

@@ -152,6 +152,7 @@ struct Setup {
   // Whether a side is the caller's tensor, and so worth prefetching.
   bool streams_src = false;
   bool streams_dst = false;
+  bool distant_dst = false;  // Too large to expect in cache.
   std::int64_t pixel = 1;
   const Filter* filter = nullptr;
   const Windows* windows = nullptr;
@@ -183,6 +184,7 @@ struct Block {
   std::int64_t first_output = 0;
   std::span<const Run> runs{};
   std::span<const OuterTap> outer_taps = kNoOuterAxis;
+  std::int64_t first_column = 0;  // Shape::pairs: the input at the block's left edge.
   std::int64_t first_index = 0;
   std::int64_t first_channel = 0;
   // Over the axes that the kernel does not see: the divisor of a mean, and what the input's zero

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "tables/errors.hpp"
 
@@ -77,6 +78,14 @@ Status cropped(const ResizeAxis& axis, Coordinates& coordinates) {
 }
 
 }  // namespace
+
+Period period_of(const Coordinates& coordinates) {
+  if (!fits_64_bits(coordinates)) return {coordinates.count, 0};
+  const auto step = static_cast<std::int64_t>(coordinates.step);
+  const auto denominator = static_cast<std::int64_t>(coordinates.denominator);
+  const std::int64_t common = std::gcd(step, denominator);
+  return {denominator / common, step / common};
+}
 
 Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& coordinates) {
   if (axis.scale.numerator == 0) {

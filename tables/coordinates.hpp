@@ -57,6 +57,15 @@ class Walk {
   Integer rest_step_ = 0;
 };
 
+// Every `outputs` outputs, the coordinate has moved by exactly `inputs`.
+struct Period {
+  std::int64_t outputs;
+  std::int64_t inputs;
+};
+
+// At least as long as the axis, if there is none to be found cheaply.
+Period period_of(const Coordinates& coordinates);
+
 // Whether a Walk may use 64 bits, which is several times quicker.
 inline bool fits_64_bits(const Coordinates& coordinates) {
   constexpr Int128 kLimit = Int128{1} << 30;

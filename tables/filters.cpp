@@ -100,58 +100,107 @@ void pad_taps(std::int32_t count, std::int32_t wanted, std::int32_t* sources, We
   }
 }
 
+// Fills in a Filter, one output at a time.
 template <class Integer, class Weight>
-bool fill_filter(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates,
-                 Arena& arena, Filter& filter, const Weight*& table) {
-  const std::int64_t entries = coordinates.count * filter.pitch;
-  auto* counts = arena.allocate<std::int32_t>(coordinates.count);
-  auto* sources = arena.allocate<std::int32_t>(entries);
-  auto* weights = arena.allocate<Weight>(entries);
-  auto* unrounded = arena.allocate<double>(filter.pitch);
-  if (!counts || !sources || !weights || !unrounded) return false;
+class FilterBuilder {
+ public:
+  FilterBuilder(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates,
+                Filter& filter)
+      : coordinates_(coordinates),
+        filter_(filter),
+        curve_(op, widening(op, axis), coordinates.denominator),
+        denominator_(static_cast<Integer>(coordinates.denominator)),
+        whole_reach_(curve_.reach() / denominator_),
+        length_(axis.in_length),
+        exclude_outside_(op.exclude_outside) {}
 
-  const Curve<Integer> curve(op, widening(op, axis), coordinates.denominator);
-  const auto denominator = static_cast<Integer>(coordinates.denominator);
-  const Integer whole_reach = curve.reach() / denominator;
-  const auto clamp = [&](Integer source) {
-    return static_cast<std::int32_t>(std::clamp<Integer>(source, 0, axis.in_length - 1));
-  };
-  Walk<Integer> walk(coordinates);
-  for (std::int64_t j = 0; j < coordinates.count; ++j, walk.advance()) {
-    Taps taps{sources + j * filter.pitch, unrounded};
+  // Returns the weights, or null when memory runs out.
+  const Weight* build(Arena& arena) {
+    const std::int64_t outputs = coordinates_.count;
+    filter_.counts = counts_ = arena.allocate<std::int32_t>(outputs);
+    filter_.sources = sources_ = arena.allocate<std::int32_t>(outputs * filter_.pitch);
+    weights_ = arena.allocate<Weight>(outputs * filter_.pitch);
+    unrounded_ = arena.allocate<double>(filter_.pitch);
+    if (!counts_ || !sources_ || !weights_ || !unrounded_) return nullptr;
+
+    const Period period = period_of(coordinates_);
+    Walk<Integer> walk(coordinates_);
+    for (std::int64_t j = 0; j < outputs; ++j, walk.advance()) {
+      if (j >= period.outputs && is_inside(walk.whole()) &&
+          is_inside(walk.whole() - period.inputs)) {
+        repeat(j, period);
+      } else {
+        compute(j, walk);
+      }
+    }
+    for (std::int64_t j = 0; filter_.uniform() && j < outputs; ++j) {
+      if (counts_[j] == filter_.most_taps) continue;
+      pad_taps(counts_[j], filter_.most_taps, sources_ + j * filter_.pitch,
+               weights_ + j * filter_.pitch);
+      counts_[j] = filter_.most_taps;
+    }
+    return weights_;
+  }
+
+ private:
+  [[nodiscard]] bool is_inside(Integer whole) const {
+    return whole >= whole_reach_ && whole + whole_reach_ + 1 < length_;
+  }
+
+  [[nodiscard]] std::int32_t clamp(Integer source) const {
+    return static_cast<std::int32_t>(std::clamp<Integer>(source, 0, length_ - 1));
+  }
+
+  // Away from the edges, an output has the weights of the one a period before it.
+  void repeat(std::int64_t j, const Period& period) {
+    const std::int64_t at = j * filter_.pitch;
+    const std::int64_t before = at - period.outputs * filter_.pitch;
+    const std::int32_t count = counts_[j] = counts_[j - period.outputs];
+    for (std::int32_t t = 0; t < count; ++t) {
+      sources_[at + t] = sources_[before + t] + static_cast<std::int32_t>(period.inputs);
+      weights_[at + t] = weights_[before + t];
+    }
+  }
+
+  void compute(std::int64_t j, const Walk<Integer>& walk) {
+    Taps taps{sources_ + j * filter_.pitch, unrounded_};
     double total = 0;
-    Integer source = walk.whole() - whole_reach;
-    for (Integer offset = -whole_reach * denominator - walk.rest(); offset <= curve.reach();
-         offset += denominator, ++source) {
-      if (-offset > curve.reach() || (op.exclude_outside && clamp(source) != source)) continue;
-      const double weight = curve.weight(offset < 0 ? -offset : offset);
+    Integer source = walk.whole() - whole_reach_;
+    for (Integer offset = -whole_reach_ * denominator_ - walk.rest(); offset <= curve_.reach();
+         offset += denominator_, ++source) {
+      if (-offset > curve_.reach() || (exclude_outside_ && clamp(source) != source)) continue;
+      const double weight = curve_.weight(offset < 0 ? -offset : offset);
       taps.add(clamp(source), weight);
       total += weight;
     }
     if (total == 0 || taps.count == 0) {  // Nothing is left to normalise.
+      total = 1;
       taps.count = 0;
-      taps.add(clamp(walk.whole()), total = 1);
+      taps.add(clamp(walk.whole()), total);
     }
     const double normaliser = 1 / total;
     double gain = 0;
     for (std::int32_t t = 0; t < taps.count; ++t) {
-      weights[j * filter.pitch + t] = static_cast<Weight>(unrounded[t] * normaliser);
-      gain += std::fabs(unrounded[t] * normaliser);
+      weights_[j * filter_.pitch + t] = static_cast<Weight>(unrounded_[t] * normaliser);
+      gain += std::fabs(unrounded_[t] * normaliser);
     }
-    counts[j] = taps.count;
-    filter.most_taps = std::max(filter.most_taps, taps.count);
-    filter.gain = std::max(filter.gain, gain);
+    counts_[j] = taps.count;
+    filter_.most_taps = std::max(filter_.most_taps, taps.count);
+    filter_.gain = std::max(filter_.gain, gain);
   }
-  for (std::int64_t j = 0; filter.uniform() && j < coordinates.count; ++j) {
-    if (counts[j] == filter.most_taps) continue;
-    pad_taps(counts[j], filter.most_taps, sources + j * filter.pitch, weights + j * filter.pitch);
-    counts[j] = filter.most_taps;
-  }
-  filter.counts = counts;
-  filter.sources = sources;
-  table = weights;
-  return true;
-}
+
+  const Coordinates& coordinates_;
+  Filter& filter_;
+  const Curve<Integer> curve_;
+  const Integer denominator_;
+  const Integer whole_reach_;
+  const std::int64_t length_;
+  const bool exclude_outside_;
+  std::int32_t* counts_ = nullptr;
+  std::int32_t* sources_ = nullptr;
+  Weight* weights_ = nullptr;
+  double* unrounded_ = nullptr;
+};
 
 }  // namespace
 
@@ -185,9 +234,10 @@ const Filter* build_filter(const Resize& op, const ResizeAxis& axis, const Coord
       .step = std::fabs(static_cast<double>(coordinates.step) /
                         static_cast<double>(coordinates.denominator))};
   const auto fill = [&]<class Weight>(const Weight*& table) {
-    return fits_64_bits(coordinates)
-               ? fill_filter<std::int64_t>(op, axis, coordinates, arena, filter, table)
-               : fill_filter<Int128>(op, axis, coordinates, arena, filter, table);
+    table = fits_64_bits(coordinates)
+                ? FilterBuilder<std::int64_t, Weight>(op, axis, coordinates, filter).build(arena)
+                : FilterBuilder<Int128, Weight>(op, axis, coordinates, filter).build(arena);
+    return table != nullptr;
   };
   const bool filled = precise ? fill(filter.precise_weights) : fill(filter.weights);
   return filled ? arena.copy(filter) : nullptr;

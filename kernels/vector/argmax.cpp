@@ -1,4 +1,5 @@
 // Maxima across rows that carry their positions, and the int64 indices made from those.
+#include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -40,10 +41,7 @@ HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, 
         where[i] = position(i);
       }
       for (int i = 0; !first && i < Piece::kVectors; ++i) {
-        const auto value = piece.template load<float>(row, i);
-        const auto wins = hn::AndNot(hn::Le(value, best[i]), hn::Eq(best[i], best[i]));
-        best[i] = hn::IfThenElse(wins, value, best[i]);
-        where[i] = hn::IfThenElse(wins, position(i), where[i]);
+        challenge(best[i], where[i], piece.template load<float>(row, i), position(i));
       }
     }
   }

@@ -31,7 +31,7 @@ HWY_INLINE void add_pair(hn::Vec<Shorts> a, hn::Vec<Shorts> b, const std::int16_
 
 // Interleaving works within 16-byte blocks, which leaves `low` and `high` alternating.
 template <class D = Ints>
-HWY_INLINE Sums in_order(Sums sums, D d = {}) {
+HWY_INLINE Sums unzipped(Sums sums, D d = {}) {
   if constexpr (kLanes<D> == 4) {
     return sums;
   } else if constexpr (kLanes<D> == 8) {
@@ -57,7 +57,7 @@ HWY_INLINE void add_pair(hn::Vec<Shorts> a, hn::Vec<Shorts> b, const std::int16_
       hn::ReorderWidenMulAccumulate(Ints{}, b, hn::Set(Shorts{}, weights[1]), sums.low, sums.high);
 }
 
-HWY_INLINE Sums in_order(Sums sums) { return sums; }
+HWY_INLINE Sums unzipped(Sums sums) { return sums; }
 
 #endif
 
@@ -84,7 +84,7 @@ HWY_INLINE void weigh_piece(const Taps& taps, const std::int16_t* weights, float
   }
   const Floats d;
   for (int i = 0; i < kVectors; ++i) {
-    const Sums ordered = in_order(sums[i]);
+    const Sums ordered = unzipped(sums[i]);
     float* to = dst + piece.at(i);
     hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.low), hn::Set(d, unit)), d, to);
     hn::StoreU(hn::Mul(hn::ConvertTo(d, ordered.high), hn::Set(d, unit)), d, to + kLanes<Floats>);

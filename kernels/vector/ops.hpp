@@ -10,6 +10,34 @@ namespace respool::RESPOOL_TARGET {
 // For values that are not negative.
 hn::Vec<Floats> raise(hn::Vec<Floats> base, double exponent);
 
+// The even or the odd lanes of two vectors, to be combined lane by lane and then put in_order().
+// AVX2 leaves its slow permute across blocks to the end, so that only one is needed.
+template <bool kOdd, class D>
+HWY_INLINE hn::Vec<D> every_other(D d, hn::Vec<D> low, hn::Vec<D> high) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (std::is_same_v<D, Floats>)
+    return {_mm256_shuffle_ps(low.raw, high.raw, kOdd ? 0xDD : 0x88)};
+#endif
+  return kOdd ? hn::ConcatOdd(d, high, low) : hn::ConcatEven(d, high, low);
+}
+
+template <class V>
+HWY_INLINE V in_order(V v) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (std::is_same_v<V, hn::Vec<Floats>>)
+    return {_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(v.raw), 0xD8))};
+#endif
+  return v;
+}
+
+// Replaces the maximum so far by a greater value or the first NaN, and its position likewise.
+template <class V>
+HWY_INLINE void challenge(V& best, V& where, V value, V position) {
+  const auto wins = hn::AndNot(hn::Le(value, best), hn::Eq(best, best));
+  best = hn::IfThenElse(wins, value, best);
+  where = hn::IfThenElse(wins, position, where);
+}
+
 struct Weigh {
   static constexpr bool kAdds = true;
   double power;

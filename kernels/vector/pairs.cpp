@@ -28,9 +28,9 @@ struct Paired {
   HWY_INLINE void store(const hn::Vec<D> (&columns)[kVectors], std::byte* row) const {
     hn::Vec<D> results[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) {
-      const auto left = hn::ConcatEven(D{}, columns[2 * i + 1], columns[2 * i]);
-      const auto right = hn::ConcatOdd(D{}, columns[2 * i + 1], columns[2 * i]);
-      results[i] = Fold::finish(Fold::combine(left, right), scale);
+      const auto left = every_other<false>(D{}, columns[2 * i], columns[2 * i + 1]);
+      const auto right = every_other<true>(D{}, columns[2 * i], columns[2 * i + 1]);
+      results[i] = in_order(Fold::finish(Fold::combine(left, right), scale));
     }
     outputs.template store<T>(results, row);
   }
@@ -58,6 +58,53 @@ HWY_NOINLINE void pool_pairs(D d, const Block& given, const Setup& setup) {
   }
 }
 
+// 2x2 maxima with their positions, for a plane stored in row-major order.
+void argmax_pairs(const Block& given, const Setup& setup) {
+  const Floats d;
+  const hn::RebindToSigned<Floats> ints;
+  const Block block = given;
+  const Run run = block.runs[0];
+  const std::int64_t stride = run.outputs > 1 ? setup.windows->stride : 0;
+  const std::int64_t dilation = setup.windows->dilation;
+  const std::ptrdiff_t positions = setup.dst_positions;
+  const auto all = [&](std::int64_t value)
+                       RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
+  const auto right = all(block.columns.index_step);
+  const auto down = all(dilation * block.rows.index_step);
+  const auto lanes = hn::Mul(hn::Iota(ints, 0), hn::Add(right, right));
+  for (std::int64_t j = 0; j < run.outputs; ++j) {
+    const std::int64_t row = run.first + j * stride;
+    const std::byte* upper = block.src + row * block.rows.src_stride;
+    const std::byte* lower = upper + dilation * block.rows.src_stride;
+    std::byte* dst = block.dst + j * block.rows.dst_stride;
+    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      const Paired<Floats, Max<true>, Piece> paired{piece, 1};
+      hn::Vec<Floats> best[Piece::kVectors];
+      hn::Vec<Floats> where[Piece::kVectors];
+      for (int i = 0; i < Piece::kVectors; ++i) {
+        const auto tap = [&]<bool kOdd>(const std::byte* from,
+                                        std::bool_constant<kOdd>) RESPOOL_BODY {
+          return every_other<kOdd>(d, paired.template load<float>(from, 2 * i),
+                                   paired.template load<float>(from, 2 * i + 1));
+        };
+        best[i] = tap(upper, std::false_type{});
+        where[i] = hn::Zero(d);
+        challenge(best[i], where[i], tap(upper, std::true_type{}), hn::BitCast(d, right));
+        challenge(best[i], where[i], tap(lower, std::false_type{}), hn::BitCast(d, down));
+        challenge(best[i], where[i], tap(lower, std::true_type{}),
+                  hn::BitCast(d, hn::Add(down, right)));
+        const auto corner = all((block.first_input + row) * block.rows.index_step +
+                                (block.first_column + 2 * piece.at(i)) * block.columns.index_step);
+        best[i] = in_order(best[i]);
+        where[i] =
+            hn::BitCast(d, hn::Add(hn::BitCast(ints, in_order(where[i])), hn::Add(corner, lanes)));
+      }
+      piece.template store<float>(best, dst);
+      piece.template store<float>(where, dst + positions);
+    });
+  }
+}
+
 template <class Fold, class In, class Out, class Work = float>
 void pairs(const Block& block, const Setup& setup) {
   with_fitting_vector(hn::ScalableTag<Work>{}, block.columns.count, [&](auto d) RESPOOL_BODY {
@@ -71,6 +118,7 @@ void pairs(const Block& block, const Setup& setup) {
 HWY_AFTER_NAMESPACE();
 
 respool::Kernel respool::RESPOOL_TARGET::find_pairs(const Setup& setup) {
+  if (setup.dst_positions != 0) return argmax_pairs;
   const bool keeps_type = setup.src_type == setup.dst_type;
   if (setup.op == Op::sum && is_8_bit_integer(setup.src_type)) {
     if (setup.dst_type != DataType::float32) return nullptr;

@@ -144,6 +144,7 @@ HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop 
         if (kTaps == kPicks && rows.picks != nullptr && y + 1 < rows.count &&
             rows.picks[y + 1] == rows.picks[y]) {
           ++y;
+
           repeat([&](V v) RESPOOL_BODY {
             store(v, to);
             store(v, to + rows.dst_stride);

@@ -134,6 +134,9 @@ HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
   if (x != length) for_each_remaining<kParts>(d, x, length, body);
 }
 
+// Far enough ahead of a stream to hide the latency of main memory.
+inline constexpr std::ptrdiff_t kFarAhead = 1024;
+
 // Asks for a cache line before it is needed. It is no access, so any address will do.
 HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.

@@ -19,9 +19,14 @@ HWY_INLINE void fold_windows(D d, Fold fold, const T* src, Piece piece, std::int
     for (int i = 0; i < kVectors; ++i) {
       const auto low = load(0, 2 * i);
       const auto high = load(0, 2 * i + 1);
-      results[i] = fold.add(fold.start(hn::ConcatEven(d, high, low)), hn::ConcatOdd(d, high, low));
-      if constexpr (kTaps == 3)
-        results[i] = fold.add(results[i], hn::ConcatEven(d, load(2, 2 * i + 1), load(2, 2 * i)));
+      results[i] =
+          fold.add(fold.start(every_other<false>(d, low, high)), every_other<true>(d, low, high));
+      if constexpr (kTaps >= 3)
+        results[i] =
+            fold.add(results[i], every_other<false>(d, load(2, 2 * i), load(2, 2 * i + 1)));
+      if constexpr (kTaps == 4)
+        results[i] = fold.add(results[i], every_other<true>(d, load(2, 2 * i), load(2, 2 * i + 1)));
+      results[i] = in_order(results[i]);
     }
   } else {
     hn::Vec<D> folded[kVectors * kStride];
@@ -74,19 +79,22 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
 template <class Fold, class In, class Out>
 void stepped(const Block& block, const Setup& setup) {
   const std::int64_t taps = setup.windows->dilation == 1 ? setup.windows->kernel : 0;
-  with_fitting_vector(hn::ScalableTag<In>{}, block.columns.count * setup.pixel,
-                      [&](auto d) RESPOOL_BODY {
-                        if (setup.windows->stride == 1) {
-                          if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, setup);
-                          if constexpr (std::is_same_v<Fold, Max<false>>) {
-                            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, setup);
-                          }
-                          return step_rows<Fold, Out, 1, 0>(d, block, setup);
-                        }
-                        if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, setup);
-                        if (taps == 3) return step_rows<Fold, Out, 2, 3>(d, block, setup);
-                        step_rows<Fold, Out, 2, 0>(d, block, setup);
-                      });
+  with_fitting_vector(
+      hn::ScalableTag<In>{}, block.columns.count * setup.pixel, [&](auto d) RESPOOL_BODY {
+        if (setup.windows->stride == 1) {
+          if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, setup);
+          if constexpr (std::is_same_v<Fold, Max<false>>) {
+            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, setup);
+          }
+          return step_rows<Fold, Out, 1, 0>(d, block, setup);
+        }
+        if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, setup);
+        if (taps == 3) return step_rows<Fold, Out, 2, 3>(d, block, setup);
+        if constexpr (std::is_same_v<Out, float> && std::is_same_v<Fold, Sum<false>>) {
+          if (taps == 4) return step_rows<Fold, Out, 2, 4>(d, block, setup);
+        }
+        step_rows<Fold, Out, 2, 0>(d, block, setup);
+      });
 }
 
 }  // namespace

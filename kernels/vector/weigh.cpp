@@ -61,8 +61,13 @@ void weigh_few(const Block& block, const Setup& setup) {
       });
     });
   }
-  for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst)
-                   RESPOOL_BODY { fold_row<In, Out>(Floats{}, Weigh{}, taps, dst, length); });
+  const bool prefetches = std::is_same_v<Out, float> && setup.distant_dst;
+  for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst) RESPOOL_BODY {
+    for_each_piece<kPartsAreCheap>(Floats{}, length, [&](auto piece) RESPOOL_BODY {
+      if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, kFarAhead);
+      fold_in_registers<In, Out>(Floats{}, Weigh{}, taps, piece, dst);
+    });
+  });
 }
 
 }  // namespace
