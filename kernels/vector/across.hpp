@@ -105,6 +105,9 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
     const std::int64_t count = std::min(kGroup, end - group);
     const std::byte* rows[kGroup];
     for (std::int64_t t = 0; t < count; ++t) rows[t] = taps.row(group + t) + offset;
+    // Rows that share a page look to the hardware like one stream, read out of order.
+    const std::ptrdiff_t spacing = count > 1 ? rows[1] - rows[0] : 0;
+    const bool prefetches = 256 <= spacing && spacing <= kFarAhead;
     for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> sums[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
@@ -112,6 +115,7 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
       }
       HWY_UNROLL(1)
       for (std::int64_t t = 0; t < count; ++t) {
+        if (prefetches) prefetch_piece<In>(d, piece, rows[t], kGroup * spacing);
         for (int i = 0; i < Piece::kVectors; ++i) {
           sums[i] = fold.add(sums[i], piece.template load<In>(rows[t], i), taps.weight(group + t));
         }
