@@ -1,4 +1,6 @@
 // Calls that the fuzzer found to go wrong, each widened to its whole kind.
+#include <cmath>
+
 #include "tests/suite.hpp"
 
 namespace respool::test {
@@ -21,6 +23,21 @@ TEST_P(Regressions, MisalignedTails) {
           c.placement.gap = 1;
           EXPECT_TRUE(keeps_promises(c));
         }
+      }
+    }
+  }
+}
+
+TEST_P(Regressions, ExtrapolationSaturatesToAFloatType) {
+  for (const DataType type : {float16, bfloat16, float32}) {
+    for (const double value : {-1e39, 1e300, -HUGE_VAL}) {
+      for (const ResizeMode mode : {ResizeMode::nearest, ResizeMode::linear}) {
+        const Resize op{.sizes = {1},
+                        .mode = mode,
+                        .coordinate_transformation_mode = CoordinateMode::tf_crop_and_resize,
+                        .roi = {2, 3},
+                        .extrapolation_value = value};
+        EXPECT_TRUE(keeps_promises(dense_case(op, noise(type, {3}))));
       }
     }
   }
