@@ -29,9 +29,9 @@ class List {
   }
   // From a vector, span or array.
   template <class Range>
-    requires requires(const Range& range) {
-      { *std::begin(range) } -> std::convertible_to<T>;
-    }
+  requires requires(const Range& range) {
+    { *std::begin(range) } -> std::convertible_to<T>;
+  }
   constexpr List(const Range& values) noexcept {
     for (const auto& value : values) push_back(static_cast<T>(value));
   }

@@ -53,7 +53,7 @@ template <class Enum>
 struct Scale {
   constexpr Scale() noexcept = default;
   template <class Number>
-    requires std::is_arithmetic_v<Number>
+  requires std::is_arithmetic_v<Number>
   constexpr Scale(Number scale) noexcept : value(static_cast<float>(scale)) {}
   constexpr Scale(std::int64_t top, std::int64_t bottom) noexcept
       : is_fraction(true), numerator(top), denominator(bottom) {}
