@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import asyncio
 import importlib.util
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -49,6 +50,8 @@ def main() -> None:
     args = parser.parse_intermixed_args()
     provide_rattler(Path(__file__).resolve().parents[1] / ".deps" / "rattler")
     asyncio.run(install(args.prefix.resolve(), args.specs, args.platform, deps=not args.no_deps))
+    # py-rattler's threads can still hold Python objects, and then abort an orderly exit.
+    os._exit(0)
 
 
 if __name__ == "__main__":
