@@ -19,8 +19,9 @@ Axes collect(const Problem& problem, const Layouts& layouts) {
     if (!axis.folded()) axis.in_length = axis.out_length;
     axis.in_stride = layouts.input.strides[i] * bytes_of(layouts.input.type);
     axis.out_stride = layouts.output.strides[i] * bytes_of(layouts.output.type);
-    if (layouts.indices)
+    if (layouts.indices) {
       axis.indices_stride = layouts.indices->strides[i] * bytes_of(DataType::int64);
+    }
     axis.logical = static_cast<int>(i);
     axis.is_channel = problem.channel_axis == i;
     axes[axes.rank++] = axis;

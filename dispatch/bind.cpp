@@ -94,8 +94,9 @@ class Binder {
       }
       buffer.operand.strides[axis] = size;
       size *= length;
-      if (axis == stage.padded_axis)
+      if (axis == stage.padded_axis) {
         buffer.padded_pitch = size = round_up(size, job_.kernels.vector_bytes);
+      }
     }
     if (stage.place != Place::scratch) return {};
     if (buffer.padded_pitch > 0) buffer.padded_rows = size / buffer.padded_pitch;
@@ -132,8 +133,9 @@ class Binder {
   Status prepare(Pass& pass, const Buffer& src, const Buffer& dst) {
     Setup& setup = pass.setup;
     if (setup.op == Op::affine) return prepare_affine(pass, dst.stage);
-    if (setup.op == Op::divide || setup.op == Op::requantize)
+    if (setup.op == Op::divide || setup.op == Op::requantize) {
       return prepare_average(pass, dst.stage);
+    }
     if (setup.shape == Shape::along || setup.shape == Shape::shuffle) {
       return pack_steps(axes_[pass.axis], program_.tiling[pass.axis], arena_, setup);
     }
@@ -218,8 +220,9 @@ class Binder {
       if (setup.shape == Shape::sliding) setup.shape = Shape::across;
       pass.kernel = scalar::kernel_set().find(setup);
     }
-    if (pass.vectorized && setup.shape == Shape::across && setup.windows != nullptr)
+    if (pass.vectorized && setup.shape == Shape::across && setup.windows != nullptr) {
       hand_planes_to_kernel(pass);
+    }
     if (pass.kernel_without_nan == nullptr) pass.kernel_without_nan = pass.kernel;
   }
 

@@ -83,9 +83,10 @@ class Executor {
     ranges_[index] = range;
     tiles_[index] = tile;
     moved_.set(index);
-    if (program_.runs_offset[index] >= 0)
+    if (program_.runs_offset[index] >= 0) {
       runs_[index] = list_runs(*axis.windows, range,
                                reinterpret_cast<Run*>(scratch_ + program_.runs_offset[index]));
+    }
   }
 
   std::byte* destination(const Pass& pass) {

@@ -18,8 +18,9 @@ Status pack_scales(Arena& arena, Setup& setup) {
   setup.scale = reciprocal(static_cast<double>(windows.kernel));
   const std::int64_t last = windows.out_length - 1;
   if (windows.all_full() ||
-      (windows.divisor_counts_padding && windows.at(last).divisor == windows.kernel))
+      (windows.divisor_counts_padding && windows.at(last).divisor == windows.kernel)) {
     return {};
+  }
   const std::int64_t length = windows.out_length * setup.pixel + kMostLanes;
   auto* scales = arena.allocate<float>(length);
   if (scales == nullptr) return out_of_memory("a plan's tables");
@@ -29,8 +30,10 @@ Status pack_scales(Arena& arena, Setup& setup) {
                 reciprocal(static_cast<double>(windows.at(j).divisor)));
   };
   for (std::int64_t j = 0; j <= last && windows.start(j) < 0; ++j) set(j);
-  for (std::int64_t j = last; j >= 0 && windows.start(j) + windows.span() > windows.in_length; --j)
+  for (std::int64_t j = last; j >= 0 && windows.start(j) + windows.span() > windows.in_length;
+       --j) {
     set(j);
+  }
   setup.scales = scales;
   return {};
 }

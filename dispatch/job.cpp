@@ -62,8 +62,9 @@ void fuse_folds(Job& job) {
     return has_lanes ||
            (!job.problem.with_indices && width_inside(job.axes, axis) >= kNarrowestRow);
   };
-  if (job.fold_count == 0 || job.axes[job.folds[0]].windows == nullptr || !wide(job.folds[0]))
+  if (job.fold_count == 0 || job.axes[job.folds[0]].windows == nullptr || !wide(job.folds[0])) {
     return;
+  }
   // Loads and stores per output. An 8-bit term is converted each time that it is loaded.
   const double tap_cost = job.problem.fold == Fold::sum && is_8_bit_integer(job.in_type) ? 2.5 : 1;
   auto taps = static_cast<double>(job.axes[job.folds[0]].taps());

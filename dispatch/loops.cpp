@@ -50,9 +50,8 @@ class Merger {
     const bool picks = pass_.setup.op == Op::pick && program_.axes[axis].picks != nullptr;
     if (capacity(axis) == 1 && !folds(axis) && !picks) return;
     // A fold counts positions along folded axes, and the last pass adds the others.
-    const bool indexed = program_.axes[axis].folded()
-                             ? folds(axis) || pass_.setup.shape == Shape::pairs
-                             : pass_.setup.shape == Shape::indices;
+    const bool indexed =
+        program_.axes[axis].folded() ? folds(axis) : pass_.setup.shape == Shape::indices;
     const TileLoop outer{axis,
                          1,
                          {.src_stride = pass_.src.strides[axis],
@@ -69,7 +68,10 @@ class Merger {
   }
 
  private:
-  [[nodiscard]] bool folds(int axis) const { return axis == pass_.axis || pass_.outer_axes[axis]; }
+  [[nodiscard]] bool folds(int axis) const {
+    return axis == pass_.axis || pass_.outer_axes[axis] ||
+           (pass_.setup.shape == Shape::pairs && axis + 1 == program_.axes.rank);
+  }
 
   [[nodiscard]] std::int64_t capacity(int axis) const {
     return pass_.folded[axis] ? program_.tiling[axis].outputs : program_.tiling[axis].inputs;
@@ -123,8 +125,9 @@ bool arrange_loops(const Program& program, const Order& order, bool has_vectors,
     pass.rows = nest.take([&](const TileLoop& loop) { return loop.loop.dst_stride == dst_size; });
   } else {
     const bool picked = nest.count > 0 && nest.loops[0].loop.picks != nullptr;
-    if (!picked)
+    if (!picked) {
       pass.columns = nest.take([&](const TileLoop& loop) { return !pass.outer_axes[loop.axis]; });
+    }
     pass.rows = pass.axis != kNoAxis ? folded : nest.take_innermost();
     const Loop& columns = pass.columns.loop;
     const bool repeats = shape == Shape::copy && columns.src_stride == 0;

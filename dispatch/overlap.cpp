@@ -34,8 +34,10 @@ class Lattice {
     const std::int64_t most = std::min(term.most, floor_div(distance - low, term.stride));
     for (std::int64_t k = std::max(term.least, -floor_div(high - distance, term.stride)); k <= most;
          ++k) {
-      if (--patience_ < 0 || reaches(distance - k * term.stride, zero_counts || k != 0, first + 1))
+      if (--patience_ < 0 ||
+          reaches(distance - k * term.stride, zero_counts || k != 0, first + 1)) {
         return true;
+      }
     }
     return false;
   }
@@ -98,8 +100,9 @@ bool Footprint::interleaves_with(const Footprint& other, std::int64_t distance) 
   for (std::size_t axis = 0; axis < layout_.shape.size(); ++axis) {
     const std::int64_t mine = layout_.shape[axis];
     const std::int64_t theirs = other.layout_.shape[axis];
-    if (mine > 1 && theirs > 1 && layout_.strides[axis] != other.layout_.strides[axis])
+    if (mine > 1 && theirs > 1 && layout_.strides[axis] != other.layout_.strides[axis]) {
       return false;
+    }
     steps.add((mine > 1 ? layout_ : other.layout_).strides[axis], 1 - theirs, mine - 1);
   }
   return !steps.reaches(distance / size, true);

@@ -61,8 +61,9 @@ class StepPacker {
       for (std::int64_t x = begin; x < end; x += cuts[made++].count) {
         // A whole vector that overlaps the last is quicker to store than a partial one.
         if (const std::int64_t back = end - lanes_;
-            x > back && back >= begin && fitting(back, lanes_) == lanes_)
+            x > back && back >= begin && fitting(back, lanes_) == lanes_) {
           x = back;
+        }
         cuts[made] = {tile, static_cast<std::int32_t>(x),
                       static_cast<std::int32_t>(fitting(x, std::min(lanes_, end - x)))};
       }
@@ -90,8 +91,9 @@ class StepPacker {
       if (in_place_) base = std::min(base, axis_.in_length * pixel_ - window_);
       windows[t] = static_cast<std::int32_t>((base - range.in_begin * pixel_) * lane_bytes_);
       const auto write_lanes = [&]<class Lane>(Lane* lanes, Lane first, Lane step) {
-        for (std::int64_t i = 0; i < count; ++i)
+        for (std::int64_t i = 0; i < count; ++i) {
           lanes[i] = first + step * static_cast<Lane>(sources[i] - base);
+        }
       };
       if (lane_bytes_ == 1) {
         write_lanes.operator()<std::uint8_t>(reinterpret_cast<std::uint8_t*>(vectors), 0, 1);
@@ -101,8 +103,9 @@ class StepPacker {
         write_lanes(reinterpret_cast<std::int32_t*>(vectors), by_byte ? 0x03020100 : 0,
                     by_byte ? 0x04040404 : 1);
       }
-      if (axis_.filter)
+      if (axis_.filter) {
         std::memcpy(vectors + vector_bytes_, weights_ + t * length_ + x, count * sizeof(float));
+      }
     }
   }
 

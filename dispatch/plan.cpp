@@ -52,8 +52,9 @@ Status Plan::Impl::build(const Operator& op, const Layouts& given, const Executi
     task_count += program->task_count;
     work += program->work;
     // With room to align it.
-    if (program->scratch_size > 0)
+    if (program->scratch_size > 0) {
       scratch_size = std::max(scratch_size, program->scratch_size + kAlignment);
+    }
     for (const Pass& pass : program->passes) vectorized &= pass.vectorized;
   }
   describe(choice, programs, unpool != nullptr ? "fill, scalar scatter" : "nothing to do",

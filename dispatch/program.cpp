@@ -20,8 +20,9 @@ double estimate_work(const Job& job, const Route& route) {
     const Stage& dst = route.stages[i + 1];
     const Leg& leg = route.legs[i];
     std::int64_t taps = 1;
-    for (int a = 0; a < job.axes.rank; ++a)
+    for (int a = 0; a < job.axes.rank; ++a) {
       taps *= a == leg.axis || leg.outer_axes[a] ? job.axes[a].taps() : 1;
+    }
     work += std::max(stage_bytes(job.axes, route.stages[i]),
                      static_cast<double>(taps) * stage_bytes(job.axes, dst)) +
             stage_bytes(job.axes, dst);
@@ -46,8 +47,9 @@ Status add_program(const Problem& problem, const Layouts& layouts, const KernelS
                                         .next = programs});
   if (program == nullptr) return out_of_memory("a plan");
   RESPOOL_TRY(choose_tiling(job, route, arena, program->tiling));
-  for (int axis = 0; axis < job.axes.rank; ++axis)
+  for (int axis = 0; axis < job.axes.rank; ++axis) {
     program->tile_count *= program->tiling[axis].tiles;
+  }
   program->task_count = static_cast<std::int64_t>(
       std::clamp(program->work / kWorkPerTask, 1.0,
                  static_cast<double>(std::min(program->tile_count, kMostTasks))));

@@ -88,8 +88,9 @@ class Router {
   void pick() {
     const int planes =
         job_.has_vectors() && bytes_of(job_.in_type) <= 4 ? planes_to_put_in_lanes(job_) : kNoAxis;
-    if (planes != kNoAxis && run_inside(planes).length > 1)
+    if (planes != kNoAxis && run_inside(planes).length > 1) {
       transpose_to(moved_innermost(current().order, axes_.rank, planes));
+    }
     const int axis = *std::max_element(job_.folds.begin(), job_.folds.begin() + job_.fold_count);
     const bool shuffles = job_.has_vectors() && current().place == Place::input &&
                           dense_through(axes_, current(), current().order, axis) &&
@@ -214,8 +215,9 @@ class Router {
     }
     const bool reads_in_place =
         op == Op::weigh && axis.in_length * pixel * bytes_of(type) >= job_.kernels.vector_bytes;
-    if (current().type != type || (current().place == Place::input && !reads_in_place))
+    if (current().type != type || (current().place == Place::input && !reads_in_place)) {
       convert_to(type);
+    }
     if (op != Op::weigh) current().padded_axis = index;
     add(op == Op::weigh ? Shape::along : Shape::stepped, op, type, index);
     return true;
@@ -276,8 +278,9 @@ class Router {
   [[nodiscard]] bool unzips() const {
     const Stage& stage = current();
     if (!vectors() || finish_ != Op::affine || stage.place != Place::scratch ||
-        stage.type != DataType::float32 || axes_.rank < 2)
+        stage.type != DataType::float32 || axes_.rank < 2) {
       return false;
+    }
     const Axis& channels = axes_[stage.order[axes_.rank - 1]];
     const Axis& pixels = axes_[stage.order[axes_.rank - 2]];
     return channels.is_channel && channels.out_length == kUnzippedChannels &&
@@ -304,8 +307,10 @@ class Router {
     }
     const Op op = finish_;
     const bool copies = op == Op::convert && current().type == job_.out_type;
-    if (vectors() && !copies && current().place == Place::input && run_inside(kNoAxis).length == 1)
+    if (vectors() && !copies && current().place == Place::input &&
+        run_inside(kNoAxis).length == 1) {
       convert_to(current().type);
+    }
     if (vectors() && !copies && !has_kernel({Shape::map, op}, current(), job_.out_type)) {
       ensure_type(DataType::float32);
     }

@@ -107,8 +107,9 @@ Status Plan::run(const Buffers& buffers) const noexcept {
   const double useful =
       std::min(static_cast<double>(impl_->task_count), impl_->work / kWorkPerWorker);
   const bool alone = impl_->threads == 1 || useful < 2;
-  if (alone && impl_->scratch_size == 0)
+  if (alone && impl_->scratch_size == 0) {
     return impl_->run_tasks(0, impl_->task_count, buffers, nullptr);
+  }
   return impl_->run_on_workers(
       alone ? 1 : std::min(static_cast<int>(useful), available_workers(impl_->threads)), buffers);
 }
@@ -122,8 +123,9 @@ Status Plan::run_inline(const Buffers& buffers, std::span<std::byte> scratch) co
 Status Plan::run_task(std::size_t task, const Buffers& buffers,
                       std::span<std::byte> scratch) const noexcept {
   if (impl_ == nullptr) return refuse_empty_plan();
-  if (task >= task_count())
+  if (task >= task_count()) {
     return invalid("task is %zu, but must be below the plan's %zu", task, task_count());
+  }
   RESPOOL_TRY(impl_->check(buffers, scratch));
   const auto first = static_cast<std::int64_t>(task);
   return impl_->run_tasks(first, first + 1, buffers, scratch.data());

@@ -30,8 +30,9 @@ Stage output_stage(const Axes& axes, DataType type) {
 
 double stage_bytes(const Axes& axes, const Stage& stage) {
   auto bytes = static_cast<double>(bytes_of(stage.type));
-  for (int axis = 0; axis < axes.rank; ++axis)
+  for (int axis = 0; axis < axes.rank; ++axis) {
     bytes *= static_cast<double>(extent(axes, stage, axis));
+  }
   return bytes;
 }
 

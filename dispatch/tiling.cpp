@@ -77,8 +77,9 @@ class Tiler {
   Tiler(const Job& job, const Route& route) : job_(job), axes_(job.axes), route_(route) {
     for (int axis = 0; axis < axes_.rank; ++axis) resize(axis, axes_[axis].out_length);
     for (int i = 1; i < route.leg_count; ++i) staged_ |= ~route.stages[i].folded;
-    for (int i = 0; i < route.leg_count; ++i)
+    for (int i = 0; i < route.leg_count; ++i) {
       note_leg(route.legs[i], route.stages[i], route.stages[i + 1]);
+    }
     // Channels are cut at whole cache lines.
     if (!axes_[axes_.rank - 1].folded()) limits_[axes_.rank - 1].multiple = kAlignment;
     note_runs(route.stages[0]);
@@ -94,8 +95,9 @@ class Tiler {
       any_cut |= outputs_[index] > 1 && outputs_[index] < axis.out_length;
       AxisTiling& cut = tiling[index];
       cut = {outputs_[index], ceil_div(axis.out_length, outputs_[index]), 0};
-      if (!axis.folded() || staged_[index] || route_.looks_for_nan)
+      if (!axis.folded() || staged_[index] || route_.looks_for_nan) {
         RESPOOL_TRY(find_inputs(axis, arena, cut));
+      }
     }
     return {};
   }
@@ -137,21 +139,25 @@ class Tiler {
     if (leg.axis == kNoAxis) return;
     for (int index = 0; index < axes_.rank; ++index) {
       if ((src.place != Place::scratch && !route_.looks_for_nan) ||
-          (index != leg.axis && !leg.outer_axes[index]))
+          (index != leg.axis && !leg.outer_axes[index])) {
         continue;
+      }
       const Axis& axis = axes_[index];
       const double edge = static_cast<double>(axis.span()) - axis.step();
       require(index, kOwnRowsPerEdgeRow * edge / std::max(axis.step(), 1e-6));
     }
-    if (leg.shape == Shape::sliding)
+    if (leg.shape == Shape::sliding) {
       require(leg.axis, 2 * static_cast<double>(axes_[leg.axis].span()));
+    }
     if (leg.shape == Shape::along || leg.shape == Shape::shuffle || leg.shape == Shape::stepped) {
       // These take whole pixels, and permutes share their tables among a few rows.
       int i = axes_.rank - 1;
-      for (; src.order[i] != leg.axis; --i)
+      for (; src.order[i] != leg.axis; --i) {
         require(src.order[i], static_cast<double>(axes_[src.order[i]].out_length));
-      if (i > 0 && leg.shape != Shape::stepped)
+      }
+      if (i > 0 && leg.shape != Shape::stepped) {
         require_in(dst, src.order[i - 1], kPermutedRows, kPermutedRows);
+      }
     }
   }
 

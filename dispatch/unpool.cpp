@@ -79,8 +79,9 @@ template <std::int64_t kBytes>
 void scatter(const Unpool& unpool, const std::byte* values, const std::byte* indices,
              std::byte* output) {
   if constexpr (kBytes > 1) {
-    if (bytes_of(unpool.layouts.input.type) < kBytes)
+    if (bytes_of(unpool.layouts.input.type) < kBytes) {
       return scatter<kBytes / 2>(unpool, values, indices, output);
+    }
   }
   Locator shared(unpool.indexed_shape, unpool.layouts.output);
   auto write = [&](const Line line) {
@@ -99,8 +100,9 @@ Status check_indices(const Unpool& unpool, const std::byte* values, const std::b
   std::uint64_t largest = 0;  // A negative index is larger than any other here.
   auto search = [&](const Line line) {
     std::uint64_t found = largest;
-    for (std::int64_t i = 0; i < line.length; ++i)
+    for (std::int64_t i = 0; i < line.length; ++i) {
       found = std::max<std::uint64_t>(found, line.index(i));
+    }
     largest = found;
   };
   for_each_line(unpool.layouts, values, indices, 0, search);
@@ -128,8 +130,9 @@ Status run_unpool(const Unpool& unpool, const Buffers& buffers) {
   const auto* indices = reinterpret_cast<const std::byte*>(buffers.unpool_indices);
   const bool any_input = !is_empty(unpool.layouts.input.shape);
   if (any_input) RESPOOL_TRY(check_indices(unpool, values, indices));
-  if (unpool.zero_fill != nullptr)
+  if (unpool.zero_fill != nullptr) {
     execute(*unpool.zero_fill, 0, unpool.zero_fill->tile_count, buffers, nullptr);
+  }
   if (any_input) scatter<16>(unpool, values, indices, static_cast<std::byte*>(buffers.output));
   return {};
 }

@@ -78,8 +78,9 @@ struct ValueRange {
 // The finite values of a type.
 constexpr ValueRange range_of(DataType type) {
   double largest = std::numeric_limits<double>::max();
-  if (type == DataType::float32 || type == DataType::complex64)
+  if (type == DataType::float32 || type == DataType::complex64) {
     largest = std::numeric_limits<float>::max();
+  }
   if (type == DataType::bfloat16) largest = 0x1.FEp127;
   if (type == DataType::float16) largest = 65504;
   ValueRange range{-largest, largest};

@@ -97,8 +97,9 @@ Status read_windows(const Windowing& op, const Dims& input_shape, PoolAxes& axes
                      Text(op.kernel_shape).c_str(), Text(axis.span()).c_str(), i,
                      Text(axis.in_length + axis.pad_begin + axis.pad_end).c_str());
     }
-    if (!op.output_shape.empty())
+    if (!op.output_shape.empty()) {
       RESPOOL_TRY(adopt_host_length(op.output_shape, i, axis.out_length));
+    }
     if (axis.out_length > kMostExtent) {
       return unsupported("pads %s makes axis %zu %s long, but the limit is 2^31 - 1",
                          Text(op.pads).c_str(), i, Text(axis.out_length).c_str());

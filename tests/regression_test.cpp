@@ -1,5 +1,7 @@
-// Calls that the fuzzer found to go wrong, each widened to its whole kind.
+// Calls that once went wrong, each widened to its whole kind.
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "tests/suite.hpp"
 
@@ -40,6 +42,20 @@ TEST_P(Regressions, ExtrapolationSaturatesToAFloatType) {
         EXPECT_TRUE(keeps_promises(dense_case(op, noise(type, {3}))));
       }
     }
+  }
+}
+
+// Channels as far apart as the output's rows are long must not pass for one dense row.
+TEST_P(Regressions, InputRowsOverlapByHalf) {
+  std::array<float, 56> x{};
+  std::iota(x.begin(), x.end(), 0.0F);
+  std::array<float, 16> y{};
+  const Status status = run(MaxPool{.kernel_shape = {2, 2}, .strides = {2, 2}},
+                            {x.data(), {float32, {1, 2, 2, 16}, {0, 8, 32, 1}}},
+                            {y.data(), {float32, {1, 2, 1, 8}}}, {.target = GetParam()});
+  ASSERT_TRUE(status) << status.message();
+  for (int c = 0; c < 2; ++c) {
+    for (int j = 0; j < 8; ++j) EXPECT_EQ(y[8 * c + j], x[8 * c + 32 + 2 * j + 1]);
   }
 }
 

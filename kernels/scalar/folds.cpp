@@ -51,8 +51,9 @@ Work sum_in_lanes(std::int64_t begin, std::int64_t end, Term term) {
   }
   for (; at < end; at += kReduceLanes) {
     const std::int64_t group = std::max(begin, std::min(at, end - kReduceLanes));
-    for (std::int64_t i = at; i < std::min(at + kReduceLanes, end); ++i)
+    for (std::int64_t i = at; i < std::min(at + kReduceLanes, end); ++i) {
       lanes[i - group] += term(i);
+    }
   }
   for (int half = kReduceLanes / 2; half > 0; half /= 2) {
     for (int i = 0; i < half; ++i) lanes[i] += lanes[i + half];

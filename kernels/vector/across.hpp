@@ -179,8 +179,9 @@ struct RowsAhead {
 
   template <class D, class Piece>
   HWY_INLINE void fetch(D d, Piece piece, const std::byte* last_row) const {
-    for (std::int64_t i = 0; i < count; ++i)
+    for (std::int64_t i = 0; i < count; ++i) {
       prefetch_piece<In>(d, piece, last_row, distance - i * stride);
+    }
   }
 };
 

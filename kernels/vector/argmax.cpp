@@ -70,8 +70,9 @@ void argmax(const Block& given, const Setup& setup) {
         hn::Vec<Floats> best[Piece::kVectors];
         hn::Vec<Floats> where[Piece::kVectors];
         for (auto& value : best) value = hn::Set(d, -std::numeric_limits<float>::infinity());
-        for (auto& position : where)
+        for (auto& position : where) {
           position = hn::BitCast(d, hn::Set(Ints{}, std::numeric_limits<std::int32_t>::lowest()));
+        }
         find_best<kCarried>(from, src_positions, piece, best, where);
         piece.template store<float>(best, dst);
         piece.template store<float>(where, dst + dst_positions);

@@ -11,8 +11,9 @@ HWY_INLINE void for_each_row(const Block& block, const Move& move) {
   const Loop rows = block.rows;
   const std::byte* src = block.src;
   std::byte* dst = block.dst;
-  for (std::int64_t y = 0; y < rows.count; ++y)
+  for (std::int64_t y = 0; y < rows.count; ++y) {
     move(src + rows.src_offset(y), dst + y * rows.dst_stride);
+  }
 }
 
 // A row shorter than two `kBytes` is its first and its last `kBytes`.
@@ -48,8 +49,9 @@ void copy(const Block& block, const Setup& setup) {
   for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
     for_each_piece<false>(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<Bytes> vectors[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i)
+      for (int i = 0; i < Piece::kVectors; ++i) {
         vectors[i] = piece.template load<std::uint8_t>(src, i);
+      }
       piece.template store<std::uint8_t>(vectors, dst);
     });
   });

@@ -14,8 +14,9 @@ template <class Out, class Piece>
 HWY_INLINE void store_results(Piece piece, V (&results)[Piece::kVectors], std::byte* dst) {
   if constexpr (std::is_same_v<Out, hwy::bfloat16_t>) {
     // Rounding could carry out of a NaN with low bits.
-    for (V& v : results)
+    for (V& v : results) {
       v = hn::IfThenElse(hn::IsNaN(v), all(std::numeric_limits<double>::quiet_NaN()), v);
+    }
   }
   piece.template store<Out>(results, dst);
 }
@@ -27,8 +28,9 @@ HWY_INLINE void map(const Block& given, const Function& function) {
     const std::byte* src = block.src + y * block.rows.src_stride;
     for_each_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       V results[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i)
+      for (int i = 0; i < Piece::kVectors; ++i) {
         results[i] = function(piece.template load<In>(src, i));
+      }
       store_results<Out>(piece, results, block.dst + y * block.rows.dst_stride);
     });
   }
@@ -102,8 +104,9 @@ void unzip(const Block& given, const Setup& setup) {
   const Block block = given;
   const auto apply = Affine::of(setup.factors);
   Operands own[kChannels];
-  for (int c = 0; c < kChannels; ++c)
+  for (int c = 0; c < kChannels; ++c) {
     own[c] = {all(setup.factors.scales[c]), all(setup.factors.biases[c])};
+  }
   const auto unzip_piece = [&](auto piece) RESPOOL_BODY {
     V planes[kChannels][1];
     hn::LoadInterleaved3(Floats{}, elements<float>(block.src) + piece.at(0) * kChannels,
@@ -115,8 +118,9 @@ void unzip(const Block& given, const Setup& setup) {
   };
   const std::int64_t pixels = block.rows.count;
   if (pixels < kLanes<Floats>) return unzip_piece(Part<Floats>{pixels});
-  for (std::int64_t x = 0; x < pixels; x += kLanes<Floats>)
+  for (std::int64_t x = 0; x < pixels; x += kLanes<Floats>) {
     unzip_piece(Whole<Floats, 1>{std::min(x, pixels - kLanes<Floats>)});
+  }
 }
 
 template <class Out>
@@ -130,8 +134,9 @@ void root(const Block& block, const Setup& setup) {
 template <class Out>
 void divide(const Block& block, const Setup& setup) {
   const V divisor = all(block.divisor);
-  if (setup.divisors == nullptr)
+  if (setup.divisors == nullptr) {
     return map<float, Out>(block, [&](V v) RESPOOL_BODY { return hn::Div(v, divisor); });
+  }
   const float* divisors = setup.divisors + block.first_output * setup.pixel;
   map_by_column<float, Out>(
       block,
@@ -181,8 +186,9 @@ void requantize(const Block& block, const Setup& setup) {
 HWY_AFTER_NAMESPACE();
 
 respool::Kernel respool::RESPOOL_TARGET::find_map(const Setup& setup) {
-  if (setup.shape == Shape::unzip)
+  if (setup.shape == Shape::unzip) {
     return FloatTypes::find(setup.dst_type, []<class Out>() { return unzip<Out>; });
+  }
   if (setup.op == Op::convert) {
     return find_conversion<AllTypes, AllTypes>(
         setup, []<class In, class Out>() { return convert<In, Out>; });
@@ -192,8 +198,9 @@ respool::Kernel respool::RESPOOL_TARGET::find_map(const Setup& setup) {
         setup, []<class In, class Out>() { return affine<In, Out>; });
   }
   if (setup.src_type != DataType::float32) return nullptr;
-  if (setup.op == Op::root)
+  if (setup.op == Op::root) {
     return FloatTypes::find(setup.dst_type, []<class Out>() { return root<Out>; });
+  }
   return Types<float, std::uint8_t, std::int8_t>::find(setup.dst_type, [&]<class Out>() {
     return setup.op == Op::divide ? divide<Out> : requantize<Out>;
   });

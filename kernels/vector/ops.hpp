@@ -15,8 +15,9 @@ hn::Vec<Floats> raise(hn::Vec<Floats> base, double exponent);
 template <bool kOdd, class D>
 HWY_INLINE hn::Vec<D> every_other(D d, hn::Vec<D> low, hn::Vec<D> high) {
 #if HWY_TARGET == HWY_AVX2
-  if constexpr (std::is_same_v<D, Floats>)
+  if constexpr (std::is_same_v<D, Floats>) {
     return {_mm256_shuffle_ps(low.raw, high.raw, kOdd ? 0xDD : 0x88)};
+  }
 #endif
   return kOdd ? hn::ConcatOdd(d, high, low) : hn::ConcatEven(d, high, low);
 }
@@ -24,8 +25,9 @@ HWY_INLINE hn::Vec<D> every_other(D d, hn::Vec<D> low, hn::Vec<D> high) {
 template <class V>
 HWY_INLINE V in_order(V v) {
 #if HWY_TARGET == HWY_AVX2
-  if constexpr (std::is_same_v<V, hn::Vec<Floats>>)
+  if constexpr (std::is_same_v<V, hn::Vec<Floats>>) {
     return {_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(v.raw), 0xD8))};
+  }
 #endif
   return v;
 }

@@ -125,8 +125,9 @@ respool::Kernel respool::RESPOOL_TARGET::find_pairs(const Setup& setup) {
     return ByteTypes::find(setup.src_type, []<class T>() { return pairs<Sum<false>, T, float>; });
   }
   if (!keeps_type) return nullptr;
-  if (setup.op == Op::sum)
+  if (setup.op == Op::sum) {
     return FloatTypes::find(setup.src_type, []<class T>() { return pairs<Sum<false>, T, T>; });
+  }
   if (setup.op != Op::max) return nullptr;
   if (is_8_bit_integer(setup.src_type)) {
     return ByteTypes::find(setup.src_type, []<class T>() { return pairs<Max<false>, T, T, T>; });

@@ -88,8 +88,9 @@ struct HeldStep {
       const std::int64_t entry = step * count + t;
       windows[t] = table.windows[entry];
       where[t] = Format::entry(table.vectors + entry * kTapBytes);
-      if constexpr (kTaps != kPicks)
+      if constexpr (kTaps != kPicks) {
         weights[t] = Format::entry(table.vectors + entry * kTapBytes + Format::kBytes);
+      }
     }
   }
 
@@ -100,8 +101,9 @@ struct HeldStep {
     };
     if constexpr (kTaps == kPicks) return pick(0);
     auto sum = hn::Mul(hn::BitCast(d, pick(0)), hn::BitCast(d, weights[0]));
-    for (int t = 1; t < count; ++t)
+    for (int t = 1; t < count; ++t) {
       sum = hn::MulAdd(hn::BitCast(d, pick(t)), hn::BitCast(d, weights[t]), sum);
+    }
     return hn::BitCast(Bytes{}, sum);
   }
 };
@@ -174,12 +176,14 @@ HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop r
     for (int i = 0; i < kVectors; ++i) results[i] = held(from[i], rows.src_stride);
     std::byte* to = dst + table.steps[s].dst_offset;
     with_store<Format>(table.steps[s], [&](const auto& store) RESPOOL_BODY {
-      for (int i = 0; i < kVectors; ++i)
+      for (int i = 0; i < kVectors; ++i) {
         Format::store(results[i], to + i * Format::kRows * rows.dst_stride, rows.dst_stride, store);
+      }
     });
     // Hardware does not prefetch for rows that are written side by side.
-    for (int r = 0; kPrefetches && r < kFewRows; ++r)
+    for (int r = 0; kPrefetches && r < kFewRows; ++r) {
       prefetch(to, (kFewRows + r) * rows.dst_stride);
+    }
   }
 }
 
@@ -227,8 +231,9 @@ respool::Kernel respool::RESPOOL_TARGET::find_permute(const Setup& setup) {
   if (setup.src_type != setup.dst_type) return nullptr;
   const StepFormat& format = setup.steps.format;
   if (setup.shape == Shape::shuffle) {
-    if (format.lane_bytes == 1)
+    if (format.lane_bytes == 1) {
       return permute<OneRow<std::uint8_t, (kByteWindow > kBlockBytes)>, kPicks>;
+    }
     return format.window_bytes > kBlockBytes ? permute<OneRow<std::uint32_t, true>, kPicks>
                                              : permute<OneRow<std::uint32_t, false>, kPicks>;
   }

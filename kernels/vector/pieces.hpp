@@ -84,8 +84,9 @@ struct Whole {
                    shorts, reinterpret_cast<std::int16_t*>(to + offset(i)));
       }
     } else {
-      for (int i = 0; i < kCount; ++i)
+      for (int i = 0; i < kCount; ++i) {
         hn::StoreU(narrow<T>(d, v[i]), hn::Rebind<Stored<T>, D>{}, to + offset(i));
+      }
     }
   }
 };

@@ -135,8 +135,9 @@ void find_nan(const Block& block, const Setup& /*setup*/) {
 HWY_AFTER_NAMESPACE();
 
 respool::Kernel respool::RESPOOL_TARGET::find_reduce(const Setup& setup) {
-  if (setup.shape == Shape::find_nan)
+  if (setup.shape == Shape::find_nan) {
     return setup.src_type == DataType::float32 ? find_nan : nullptr;
+  }
   if (setup.dst_type != DataType::float32) return nullptr;
   switch (setup.op) {
     case Op::sum:

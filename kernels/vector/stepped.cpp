@@ -21,19 +21,22 @@ HWY_INLINE void fold_windows(D d, Fold fold, const T* src, Piece piece, std::int
       const auto high = load(0, 2 * i + 1);
       results[i] =
           fold.add(fold.start(every_other<false>(d, low, high)), every_other<true>(d, low, high));
-      if constexpr (kTaps >= 3)
+      if constexpr (kTaps >= 3) {
         results[i] =
             fold.add(results[i], every_other<false>(d, load(2, 2 * i), load(2, 2 * i + 1)));
-      if constexpr (kTaps == 4)
+      }
+      if constexpr (kTaps == 4) {
         results[i] = fold.add(results[i], every_other<true>(d, load(2, 2 * i), load(2, 2 * i + 1)));
+      }
       results[i] = in_order(results[i]);
     }
   } else {
     hn::Vec<D> folded[kVectors * kStride];
     for (int i = 0; i < kVectors * kStride; ++i) folded[i] = fold.start(load(0, i));
     for (std::int64_t t = 1; t < (kTaps == 0 ? taps : kTaps); ++t) {
-      for (int i = 0; i < kVectors * kStride; ++i)
+      for (int i = 0; i < kVectors * kStride; ++i) {
         folded[i] = fold.add(folded[i], load(t * spacing, i));
+      }
     }
     for (int i = 0; i < kVectors; ++i) {
       results[i] = kStride == 1
@@ -59,8 +62,9 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
         hn::Vec<D> results[Piece::kVectors];
         fold_windows<kStride, kTaps>(d, fold, src, piece, taps, spacing, results);
         if constexpr (Fold::kAdds) {
-          for (int i = 0; i < Piece::kVectors; ++i)
+          for (int i = 0; i < Piece::kVectors; ++i) {
             results[i] = hn::Mul(results[i], scale_at(piece.at(i)));
+          }
         }
         piece.template store<Out>(results, first_dst + y * rows.dst_stride);
       });

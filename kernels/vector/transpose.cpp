@@ -96,8 +96,9 @@ void convert_pixels(const Block& block, std::int64_t pixels) {
         hn::StoreU(v[c], d, elements<T>(block.dst + c * block.columns.dst_stride) + x);
       }
     } else {
-      for (int c = 0; c < kChannels; ++c)
+      for (int c = 0; c < kChannels; ++c) {
         v[c] = hn::LoadU(d, elements<T>(block.src + c * block.rows.src_stride) + x);
+      }
       T* dst = elements<T>(block.dst) + x * kChannels;
       if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, dst);
       if constexpr (kChannels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, dst);

@@ -27,10 +27,12 @@ HWY_NOINLINE void weigh_any(const Block& given, const Setup& setup) {
       // Eight sums at once keep two multipliers busy. The last four may overlap.
       const AdjacentTaps adjacent{taps.row(0), taps.stride, taps.weights, taps.count};
       std::int64_t x = 0;
-      for (; x <= length - 8 * kLanes<Floats>; x += 8 * kLanes<Floats>)
+      for (; x <= length - 8 * kLanes<Floats>; x += 8 * kLanes<Floats>) {
         fold(adjacent, Whole<Floats, 8>{x});
-      for (; x < length; x += 4 * kLanes<Floats>)
+      }
+      for (; x < length; x += 4 * kLanes<Floats>) {
         fold(adjacent, Whole<Floats, 4>{std::min(x, length - 4 * kLanes<Floats>)});
+      }
     } else {
       for_each_piece<kPartsAreCheap>(d, length,
                                      [&](auto piece) RESPOOL_BODY { fold(taps, piece); });
