@@ -22,10 +22,7 @@ double round_weights(const float* weights, std::int32_t count, double one, std::
   std::int32_t given = 0;
   for (std::int32_t t = 0; t < count; ++t) {
     sum += weights[t];
-    // The offset keeps the operand positive, where truncation is the floor.
-    const std::int32_t due =
-        static_cast<std::int32_t>((t + 1 == count ? 1 : sum) * one + 2 * one + 0.5) -
-        static_cast<std::int32_t>(2 * one);
+    const auto due = static_cast<std::int32_t>(std::lrint((t + 1 == count ? 1 : sum) * one));
     fixed[t] = static_cast<std::int16_t>(due - given);
     if (fixed[t] != due - given) return std::numeric_limits<double>::infinity();
     error += std::fabs(fixed[t] - weights[t] * one);

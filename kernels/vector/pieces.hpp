@@ -140,9 +140,9 @@ inline constexpr std::ptrdiff_t kFarAhead = 1024;
 
 // Asks for a cache line before it is needed. It is no access, so any address will do.
 HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
 template <class T, class D, class Piece>

@@ -55,7 +55,7 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
   const std::int64_t length = block.columns.count * setup.pixel;
   const std::byte* first_src = block.src;
   std::byte* first_dst = block.dst;
-  const auto run = [&](const auto& scale_at) RESPOOL_BODY {
+  const auto run = [&]([[maybe_unused]] const auto& scale_at) RESPOOL_BODY {
     for (std::int64_t y = 0; y < rows.count; ++y) {
       const auto* src = elements<hn::TFromD<D>>(first_src + y * rows.src_stride);
       for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
