@@ -83,7 +83,7 @@ struct HeldStep {
 
   HWY_INLINE void load(const Steps& table, std::int64_t step) {
     constexpr std::int64_t kTapBytes = (kTaps == kPicks ? 1 : 2) * Format::kBytes;
-    count = kTaps == kAnyTaps ? table.taps : kRoom;
+    count = kTaps == kAnyTaps ? std::clamp(table.taps, 1, kRoom) : kRoom;
     for (int t = 0; t < count; ++t) {
       const std::int64_t entry = step * count + t;
       windows[t] = table.windows[entry];
