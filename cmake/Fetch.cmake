@@ -34,7 +34,7 @@ else()
   respool_provide(hwy 1.2 FROM ${platform} --no-deps libhwy)
 endif()
 if(RESPOOL_WITH_TBB)
-  respool_provide(TBB FROM ${platform} --no-deps tbb=2022.1 tbb-devel=2022.1)
+  respool_provide(TBB 2021 FROM ${platform} --no-deps tbb=2022.1 tbb-devel=2022.1)
 endif()
 
 if(RESPOOL_BUILD_TESTS OR RESPOOL_BUILD_BENCHMARKS)
