@@ -5,6 +5,7 @@
 
 #include "dispatch/describe.hpp"
 #include "dispatch/plan_impl.hpp"
+#include "dispatch/threads.hpp"
 #include "tables/checks.hpp"
 
 namespace respool {
@@ -23,12 +24,9 @@ Status complete_layouts(Layouts& layouts) {
 }  // namespace
 
 Status Plan::Impl::build(const Operator& op, const Layouts& given, const Execution& execution) {
-  if (execution.threads < 0) {
-    return invalid("threads is %d, but must be positive, or 0 for all", execution.threads);
-  }
+  RESPOOL_TRY(choose_threads(execution.threads, threads));
   TargetChoice choice;
   RESPOOL_TRY(choose_target(execution.target, choice));
-  threads = execution.threads;
   target = choice.target;
 
   Layouts layouts = given;

@@ -27,6 +27,9 @@ std::int64_t share(std::int64_t total, std::int64_t part, std::int64_t parts) {
 struct alignas(kAlignment) Cursor {
   std::atomic<std::int64_t> next;
   std::int64_t end;
+
+  // Relaxed: tasks are independent, and an ordering would hide their races from the sanitizer.
+  std::int64_t claim() { return next.fetch_add(1, std::memory_order_relaxed); }
 };
 
 Status plan_and_run(const Operator& op, const Layouts& layouts, const Buffers& buffers,
@@ -88,7 +91,7 @@ Status Plan::Impl::run_on_workers(int workers, const Buffers& buffers) const {
   auto work_through = [&](int worker) {
     for (int i = 0; i < workers; ++i) {
       Cursor& cursor = cursors[(worker + i) % workers];
-      for (std::int64_t task = 0; (task = cursor.next.fetch_add(1)) < cursor.end;) {
+      for (std::int64_t task = 0; (task = cursor.claim()) < cursor.end;) {
         // Only MaxUnpool can fail here, and it is a single task.
         (void)run_tasks(task, task + 1, buffers, scratch + worker * scratch_size);
       }

@@ -3,8 +3,10 @@
 #include <hwy/targets.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <type_traits>
 
 #include "kernels/scalar/scalar.hpp"
 #include "tables/checks.hpp"
@@ -49,10 +51,25 @@ constexpr std::array kCompiled{
 #endif
     Compiled{Target::scalar, 0, scalar::kernel_set}};
 
+#if HWY_ARCH_X86
+// SupportedTargets() also points the whole process's dynamic dispatch at the CPU's best target,
+// even one that the host disabled. ChosenTarget has no getter, so its one member is put back.
+std::int64_t detect_targets() {
+  using Mask = std::atomic<std::int64_t>;
+  static_assert(std::is_standard_layout_v<hwy::ChosenTarget> &&
+                sizeof(hwy::ChosenTarget) == sizeof(Mask));
+  Mask& chosen = reinterpret_cast<Mask&>(hwy::GetChosenTarget());
+  const std::int64_t hosts_choice = chosen;
+  const std::int64_t supported = hwy::SupportedTargets();
+  chosen = hosts_choice;
+  return supported;
+}
+#endif
+
 bool runs_here([[maybe_unused]] const Compiled& compiled) {
 #if HWY_ARCH_X86
   // Asked once, since CPUID traps in a virtual machine.
-  static const std::int64_t kSupported = hwy::SupportedTargets();
+  static const std::int64_t kSupported = detect_targets();
   return (kSupported & compiled.highway_bit) == compiled.highway_bit;
 #else
   return true;

@@ -42,6 +42,15 @@ target_link_libraries(respool_allocation_tests PRIVATE respool_test_suite)
 respool_set_warnings(respool_allocation_tests)
 add_test(NAME allocation COMMAND respool_allocation_tests)
 
+# Apart from the rest, because each test needs a process that has not called respool yet.
+add_executable(respool_guest_tests guest_highway_test.cpp)
+target_link_libraries(respool_guest_tests PRIVATE respool_test_suite ${RESPOOL_DEPENDENCIES})
+if(RESPOOL_WITH_TBB)
+  target_sources(respool_guest_tests PRIVATE guest_threads_test.cpp)
+endif()
+respool_set_warnings(respool_guest_tests)
+add_test(NAME guest COMMAND respool_guest_tests)
+
 add_executable(respool_bits bits.cpp)
 target_link_libraries(respool_bits PRIVATE respool_test_support)
 respool_set_warnings(respool_bits)
