@@ -43,7 +43,14 @@ elseif(NOT APPLE)
 endif()
 
 if(RESPOOL_WITH_TBB)
-  set_property(SOURCE dispatch/threads.cpp APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
+  set(threads_source dispatch/threads.cpp)
+  set_property(SOURCE ${threads_source} APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
+  # The thread sanitizer would see oneTBB's templates share tasks, but not its binary order them.
+  # So the file that holds those templates goes unwatched, and declares what oneTBB guarantees.
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*thread")
+    set_property(SOURCE ${threads_source} APPEND PROPERTY COMPILE_OPTIONS
+      -fno-sanitize=thread -DRESPOOL_THREAD_SANITIZER)
+  endif()
 else()
   target_compile_options(respool PRIVATE -fno-exceptions -fno-rtti)
 endif()
