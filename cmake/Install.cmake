@@ -24,7 +24,8 @@ set(pc_libs "")
 set(pc_requires "")
 
 if(RESPOOL_BUNDLE_DEPENDENCIES)
-  # A folder of their own keeps the copies from replacing the system's.
+  # A folder of their own keeps the copies from replacing the system's. They keep their names, so
+  # that a host which links its own oneTBB loads just that one, and plans run in the host's arenas.
   set(bundle ${CMAKE_INSTALL_LIBDIR}/respool)
   set_property(TARGET respool APPEND PROPERTY INSTALL_RPATH $ORIGIN/respool)
   foreach(dependency IN LISTS RESPOOL_DEPENDENCIES)
@@ -37,7 +38,7 @@ else()
   set(static_links ${RESPOOL_DEPENDENCIES})
   set(pc_requires "libhwy >= 1.2")
   if(RESPOOL_WITH_TBB)
-    string(APPEND pc_requires ", tbb")
+    string(APPEND pc_requires ", tbb >= 2021")
   endif()
 endif()
 

@@ -2,8 +2,12 @@
 foreach(library IN LISTS RESPOOL_DEPENDENCIES)
   get_target_property(type ${library} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
-    install(FILES $<TARGET_FILE:${library}> RENAME $<TARGET_SONAME_FILE_NAME:${library}>
-      DESTINATION respool ${in_wheel})
+    set(make_private "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
+      \"${Python_EXECUTABLE}\" \"${CMAKE_CURRENT_LIST_DIR}/make_private.py\" --nm \"${CMAKE_NM}\"
+      \"$<TARGET_FILE:${library}>\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/respool\")")
+    # Last of all, when every binary that may need the library is in the package.
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]]
+      CALL install CODE [[${make_private}]] ${in_wheel})")
   endif()
 endforeach()
 
