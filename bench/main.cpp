@@ -47,7 +47,9 @@ void run_row(benchmark::State& state, const Suite& suite, const Workload& worklo
 
 void register_suite(const Suite& suite, const Options& options) {
   const std::regex filter(options.filter);
-  const std::vector<Workload> workloads = suite.workloads();
+  const std::vector<Workload> workloads =
+      options.random_count ? random_workloads(*options.random_count, options.seed.value_or(0))
+                           : suite.workloads();
   for (const Target target : targets_for(suite, options)) {
     const Trial trial{target, budget_per_row(suite, options)};
     for (const Workload& workload : workloads) {

@@ -14,6 +14,8 @@ struct Options {
   std::vector<const Suite*> suites{};
   std::string filter{};
   std::optional<Target> target{};
+  std::optional<int> random_count{};
+  std::optional<int> seed{};
   bool quick = false;
   bool describe = false;
   bool check = false;

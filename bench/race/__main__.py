@@ -31,6 +31,8 @@ AVX2_SETTINGS = {
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run race", description=__doc__)
     parser.add_argument("-f", "--filter", default="", metavar="REGEX", help="only matching rows")
+    parser.add_argument("--random", type=int, metavar="COUNT", help="random layers instead")
+    parser.add_argument("--seed", type=int, metavar="N", help="of the random layers (default: 0)")
     parser.add_argument("--threads", type=int, default=1, help="for every library (default: 1)")
     parser.add_argument("--avx2", action="store_true", help="use nothing newer, where possible")
     parser.add_argument(
@@ -39,6 +41,10 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.threads < 1:
         parser.error(f"--threads is {arguments.threads}; it must be 1 or more")
+    if arguments.random is not None and arguments.random < 1:
+        parser.error(f"--random is {arguments.random}; it must be 1 or more")
+    if arguments.seed is not None and arguments.random is None:
+        parser.error("--seed needs --random")
     try:
         re.compile(arguments.filter)
     except re.error as fault:
@@ -71,7 +77,7 @@ def hardware() -> str:
 
 def progress(result: RowResult) -> str:
     ours, best = result.ours().microseconds, result.fastest()
-    words = f"{result.id:<36}{ours:9.1f} us {ours / result.floor:6.2f}x floor"
+    words = f"{result.id:<50}{ours:9.1f} us {ours / result.floor:6.2f}x floor"
     if best is None:
         return words
     lead = best.microseconds / ours
@@ -79,14 +85,14 @@ def progress(result: RowResult) -> str:
 
 
 def race(arguments: argparse.Namespace) -> Results:
-    # respool comes before the peers, so that it runs on its own oneTBB and not on OpenVINO's.
     from race import ours
     from race.heat import run_heat
     from race.peers import PEERS
     from race.results import Results
-    from race.rows import load_rows
+    from race.rows import load_rows, random_rows
 
-    rows = [row for row in load_rows() if re.search(arguments.filter, row.id)]
+    rows = random_rows(arguments.random, arguments.seed or 0) if arguments.random else load_rows()
+    rows = [row for row in rows if re.search(arguments.filter, row.id)]
     if not rows:
         sys.exit(f"no row matches {arguments.filter}")
     entrants = [ours.entrant("avx2" if arguments.avx2 else None), *PEERS]

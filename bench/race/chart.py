@@ -9,7 +9,7 @@ from html import escape
 from race.reference import Accuracy
 from race.results import RESPOOL, Results, RowResult
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 900, 230, 880, 112, 14
+WIDTH, LEFT, RIGHT, TOP, LINE = 980, 310, 960, 112, 14
 LEAST, MOST = 0.5, 300
 TICKS = (1, 2, 5, 10, 20, 50, 100, 200)
 INK = "#111"

@@ -11,6 +11,8 @@ from race.results import MAIN_PEERS, ONE_SHOT, PLANNED, Results, RowResult, Time
 # A peer wins a row if respool is slower by more than both of these together.
 NOISE = 1.03
 CALL_OVERHEAD_MICROSECONDS = 1
+# The least lead that respool aims for over a peer of equal accuracy, less the call's overhead.
+LEAST_LEAD = 0.95
 
 
 def figure(value: float) -> str:
@@ -71,13 +73,31 @@ def losses(results: Results, accuracy: Accuracy) -> str:
     return f"{title}\n\n{table(header, lines)}" if lines else title
 
 
+def shortfalls(results: Results) -> str:
+    lines = []
+    for row in results.rows:
+        ours, peer = row.ours(), row.fastest(accuracy=Accuracy.EQUAL)
+        net = ours.microseconds - CALL_OVERHEAD_MICROSECONDS
+        if peer and peer.microseconds < LEAST_LEAD * net:
+            lines.append((peer.microseconds / net, [row.id, peer.library, cell(peer), cell(ours)]))
+    title = (
+        f"Rows under {LEAST_LEAD}x a peer of equal accuracy, allowing "
+        f"{CALL_OVERHEAD_MICROSECONDS} µs for the call: {len(lines) or 'none'}."
+    )
+    header = ["Row", "Peer", "Its time", "respool", "Lead"]
+    worst_first = ([*cells, f"{lead:.3f}x"] for lead, cells in sorted(lines))
+    return f"{title}\n\n{table(header, worst_first)}" if lines else title
+
+
 def summary(results: Results) -> str:
     setting = (
         f"`{results.command}` on {results.hardware}, with {results.threads} "
         f"thread{'s' * (results.threads > 1)} and respool {results.versions['respool']}."
     )
     lost = [losses(results, accuracy) for accuracy in (Accuracy.EQUAL, Accuracy.LOWER)]
-    return "\n\n".join([setting, headline(results), peer_table(results), *lost])
+    return "\n\n".join(
+        [setting, headline(results), peer_table(results), *lost, shortfalls(results)]
+    )
 
 
 def row_table(results: Results) -> str:

@@ -1,4 +1,4 @@
-"""The rows of workloads.json, and tensors to run them on."""
+"""The rows of workloads.json or random ones, and tensors to run them on."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from random_layers import random_layers
 
 Array: TypeAlias = NDArray[Any]
 
@@ -103,6 +105,10 @@ class Row:
 def load_rows() -> list[Row]:
     text = (Path(__file__).parents[1] / "workloads.json").read_text()
     return [Row(**fields) for fields in json.loads(text)]
+
+
+def random_rows(count: int, seed: int) -> list[Row]:
+    return [Row(**fields) for fields in random_layers(count, seed)]
 
 
 class Layer:

@@ -1,6 +1,7 @@
 #include "workloads/workload.hpp"
 
 #include <cstdint>
+#include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -117,13 +118,17 @@ Workload read_row(const json& row) {
   return with_shape(workload, dims(row, "shape"));
 }
 
+std::vector<Workload> read_rows(const json& rows) {
+  std::vector<Workload> workloads;
+  for (const json& row : rows) workloads.push_back(read_row(row));
+  return workloads;
+}
+
 std::vector<Workload> read_file(const std::string& name) {
   const std::string path = RESPOOL_BENCH_FOLDER "/" + name;
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot open " + path);
-  std::vector<Workload> workloads;
-  for (const json& row : json::parse(file)) workloads.push_back(read_row(row));
-  return workloads;
+  return read_rows(json::parse(file));
 }
 
 Layout dense(Storage storage, const Dims& shape) {
@@ -154,6 +159,17 @@ std::vector<Workload> all_workloads() {
   std::vector<Workload> workloads = model_workloads();
   for (Workload& extra : extra_workloads()) workloads.push_back(std::move(extra));
   return workloads;
+}
+
+std::vector<Workload> random_workloads(int count, int seed) {
+  const std::string command = "python3 '" RESPOOL_BENCH_FOLDER "/random_layers.py' " +
+                              std::to_string(count) + " " + std::to_string(seed);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds a fixed path and two numbers.
+  std::FILE* output = popen(command.c_str(), "r");
+  if (output == nullptr) throw std::runtime_error("cannot start " + command);
+  const json rows = json::parse(output, nullptr, /*allow_exceptions=*/false);
+  if (pclose(output) != 0 || !rows.is_array()) throw std::runtime_error(command + " failed");
+  return read_rows(rows);
 }
 
 }  // namespace respool::bench

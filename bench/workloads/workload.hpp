@@ -35,5 +35,7 @@ std::vector<Workload> model_workloads();
 // extra_workloads.json: blocked channels, adaptive, Lp and quantised pooling, fused preprocessing.
 std::vector<Workload> extra_workloads();
 std::vector<Workload> all_workloads();
+// The rows that random_layers.py prints, which takes python3 on PATH.
+std::vector<Workload> random_workloads(int count, int seed);
 
 }  // namespace respool::bench
