@@ -54,7 +54,11 @@ void Report::start_table(const std::string& title) {
 
 void Report::finish_table() {
   if (rows_.empty()) return;
-  if (suite_->is_sweep) print_cliffs();
+  if (suite_->limit) {
+    print_over(*suite_->limit);
+  } else if (suite_->is_sweep) {
+    print_cliffs();
+  }
   print_summary("all", "");
   print_summary("float32", "/float32");
   std::vector<double> verdicts(rows_.size());
@@ -97,6 +101,14 @@ void Report::print_cliffs() const {
   }
   std::printf("The steepest steps; the last column is the cost over the cheaper neighbour's.\n");
   print_worst(steps);
+}
+
+void Report::print_over(double limit) const {
+  std::vector<Row> over = rows_;
+  std::erase_if(over, [&](const Row& row) { return row.figures.back() <= limit; });
+  std::ranges::sort(over, std::greater(), [](const Row& row) { return row.figures.back(); });
+  for (const Row& row : over) print(row);
+  std::printf("%zu of %zu rows are over %g.\n", over.size(), rows_.size(), limit);
 }
 
 void Report::print(const Row& row) {

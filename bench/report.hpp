@@ -32,6 +32,7 @@ class Report : public benchmark::BenchmarkReporter {
   void finish_table();
   void print_summary(const std::string& title, const std::string& id_pattern) const;
   void print_cliffs() const;
+  void print_over(double limit) const;
   static void print(const Row& row);
 
   std::string title_;

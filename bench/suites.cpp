@@ -3,9 +3,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <variant>
 
 #include "layer.hpp"
+#include "narrower.hpp"
 #include "preprocess.hpp"
 #include "sweep.hpp"
 
@@ -95,6 +97,12 @@ Figures fusion(const Workload& workload, const Trial& trial) {
   return {us[0], us[1], us[2], us[1] / us[0], us[2] / us[0]};
 }
 
+std::vector<Workload> swept_and_listed_workloads() {
+  std::vector<Workload> workloads = sweep_workloads();
+  for (Workload& listed : all_workloads()) workloads.push_back(std::move(listed));
+  return workloads;
+}
+
 }  // namespace
 
 const std::vector<Suite>& suites() {
@@ -122,6 +130,9 @@ const std::vector<Suite>& suites() {
        Scope::on_request, model_workloads, larger_area, growth_columns},
       {"sweep", "the costliest of many widths, channel counts, ratios, windows, types and layouts",
        Scope::on_request, sweep_workloads, against_floor, floor_columns, true},
+      {"targets", "microseconds on each target, where one is much slower than a narrower one",
+       Scope::on_request, swept_and_listed_workloads, against_narrower, narrower_columns(), true,
+       kCliff},
   };
   return all;
 }

@@ -1,6 +1,7 @@
 // A Suite asks one question of a list of workloads, and answers with a few figures for each.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct Suite {
   std::vector<std::string> columns;
   // A sweep has many rows, so each gets less time and only the worst are printed.
   bool is_sweep = false;
+  // For a sweep: the worst are all those whose last figure is over this.
+  std::optional<double> limit{};
 };
 
 const std::vector<Suite>& suites();

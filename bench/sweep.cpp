@@ -149,7 +149,8 @@ void add_series(const Subject& subject, Storage storage, std::vector<Workload>& 
   if (storage.channels == Channels::last) series.channels();
   if (subject.ratio != 1) {
     series.ratios();
-  } else if (!std::holds_alternative<GlobalAveragePool>(subject.op)) {
+  } else if (std::holds_alternative<MaxPool>(subject.op) ||
+             std::holds_alternative<AveragePool>(subject.op)) {
     series.windows();
   }
   if (subject.ratio < 1 && storage.type == DataType::uint8 && storage.channels == Channels::last) {
@@ -170,6 +171,7 @@ std::vector<Workload> sweep_workloads() {
       {"argmax", MaxPool{}, 1, true},
       {"average", AveragePool{}},
       {"global", GlobalAveragePool{}},
+      {"global-max", GlobalMaxPool{}},
   };
   std::vector<Workload> workloads;
   for (const Subject& subject : subjects) {
