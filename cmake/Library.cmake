@@ -12,6 +12,10 @@ if(RESPOOL_WITH_TBB)
   list(APPEND RESPOOL_DEPENDENCIES TBB::tbb)
 endif()
 
+# It changes only if the C interface breaks. It also starts the file's own version, so that
+# installing never replaces the file that an older SONAME links to.
+set(soversion 1)
+
 add_library(respool)
 add_library(respool::respool ALIAS respool)
 include(${CMAKE_CURRENT_LIST_DIR}/Sources.cmake)
@@ -30,14 +34,16 @@ set_target_properties(respool PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
   POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${soversion}.${PROJECT_VERSION}
+  SOVERSION ${soversion})
 respool_set_warnings(respool)
 
 if(NOT BUILD_SHARED_LIBS)
   target_compile_definitions(respool PUBLIC RESPOOL_STATIC)
 elseif(NOT APPLE)
-  set(version_script ${CMAKE_CURRENT_LIST_DIR}/respool.map)
+  include(${CMAKE_CURRENT_LIST_DIR}/Exports.cmake)
+  set(version_script ${PROJECT_BINARY_DIR}/respool.map)
+  respool_write_version_script(${PROJECT_SOURCE_DIR}/include/respool ${soversion} ${version_script})
   target_link_options(respool PRIVATE LINKER:--version-script=${version_script})
   set_property(TARGET respool APPEND PROPERTY LINK_DEPENDS ${version_script})
 endif()

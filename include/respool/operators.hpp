@@ -83,7 +83,8 @@ struct Resize {
   Dims output_shape{};
   Convention convention = Convention::frameworks;
   // A float output receives `result * channel_scale[c] + channel_bias[c]`, and may then differ
-  // from the input in type. Each has no entry, one, or one per channel. Planning copies them.
+  // from the input in type. Each has no entry, one, or one per channel. Both borrow their
+  // values, which must outlive every call that takes this struct. A plan keeps its own copy.
   std::span<const float> channel_scale{};
   std::span<const float> channel_bias{};
   std::int64_t channel_axis = 1;

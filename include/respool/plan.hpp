@@ -34,8 +34,9 @@ struct Buffers {
 };
 
 struct Execution {
-  // The most threads that run() uses; 0 means all those of the caller's oneTBB arena. It does not
-  // change the tasks. Small jobs, and builds without oneTBB, stay on the calling thread.
+  // The most threads that run() uses; 0 means those of the caller's oneTBB arena, up to the
+  // environment's RESPOOL_THREADS or else OMP_NUM_THREADS. It does not change the tasks. Small
+  // jobs, and builds without oneTBB, stay on the calling thread.
   int threads = 0;
   Target target = Target::automatic;
 };

@@ -168,7 +168,9 @@ RESPOOL_API respool_status respool_output_shape(const respool_operator* op,
 /* Every `execution` parameter may be null. Later versions add fields at the end. */
 typedef struct respool_execution {
   size_t struct_size; /* sizeof(respool_execution) */
-  int32_t threads;    /* The most that a run uses; 0 means all of the caller's oneTBB arena. */
+  /* The most that a run uses; 0 means the caller's oneTBB arena, up to the environment's
+   * RESPOOL_THREADS or else OMP_NUM_THREADS. */
+  int32_t threads;
   const char* target; /* By default the environment's RESPOOL_TARGET, else respool_target(0). */
 } respool_execution;
 
