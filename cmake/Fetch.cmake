@@ -2,13 +2,21 @@
 # a plain CMake build downloads nothing.
 
 # respool_provide(<package> [<version>] FROM <tools/conda arguments>...) looks for a CMake package.
-# respool_provide(<name> HEADER <find_path arguments>... FROM ...) looks for a header.
+# respool_provide(<name> HEADER <file> [<find_path options>...] [DECLARING <name>] FROM ...) looks
+# for a header, and passes over one that is too old to declare that name.
 function(respool_provide name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADER;FROM")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DECLARING" "HEADER;FROM")
   set(prefix ${PROJECT_SOURCE_DIR}/.deps/${CMAKE_SYSTEM_PROCESSOR}/${name})
   if(NOT EXISTS ${prefix})
     if(arg_HEADER)
       find_path(header_folder NAMES ${arg_HEADER} NO_CACHE)
+      if(header_folder AND arg_DECLARING)
+        list(GET arg_HEADER 0 header)
+        file(STRINGS ${header_folder}/${header} declaration REGEX ${arg_DECLARING})
+        if(NOT declaration)
+          unset(header_folder)
+        endif()
+      endif()
     else()
       find_package(${name} ${arg_UNPARSED_ARGUMENTS} CONFIG QUIET)
     endif()
@@ -49,6 +57,11 @@ endif()
 if(RESPOOL_BUILD_EXAMPLES)
   respool_provide(libpng HEADER png.h FROM ${platform} libpng)
   respool_provide(libjpeg-turbo HEADER turbojpeg.h FROM ${platform} libjpeg-turbo)
+endif()
+if(RESPOOL_BUILD_PYTHON)
+  # Its CMake package calls every release 0.6.
+  respool_provide(dlpack HEADER dlpack/dlpack.h DECLARING DLPackExchangeAPIHeader
+    FROM ${platform} --no-deps "dlpack>=1.3")
 endif()
 if(RESPOOL_BUILD_ONNXRUNTIME)
   respool_provide(onnxruntime

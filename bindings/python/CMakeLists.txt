@@ -3,6 +3,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumP
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
+find_path(RESPOOL_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
 add_custom_command(OUTPUT docs.hpp
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cmake/embed_docs.py
@@ -17,10 +18,12 @@ nanobind_add_module(respool_python NB_DOMAIN respool NOMINSIZE NB_SUPPRESS_WARNI
   src/layout.cpp
   src/module.cpp
   src/numpy.cpp
-  src/request.cpp)
+  src/request.cpp
+  src/torch.cpp)
 add_dependencies(respool_python respool_python_docs)
 set_target_properties(respool_python PROPERTIES OUTPUT_NAME _core)
-target_include_directories(respool_python SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(respool_python SYSTEM PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR} ${RESPOOL_DLPACK_INCLUDE_DIR})
 target_link_libraries(respool_python PRIVATE respool::respool Python::NumPy)
 respool_set_warnings(respool_python)
 

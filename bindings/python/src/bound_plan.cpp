@@ -1,5 +1,6 @@
 #include "bound_plan.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "dlpack.hpp"
@@ -14,6 +15,15 @@ namespace {
 Tensor borrow_tensor(nb::handle object, const char* name, Access access) {
   return is_array(object) ? borrow_array(object, name, access)
                           : borrow_dlpack(object, name, access);
+}
+
+// A tensor without memory can lend its layout to a plan, but cannot be run on.
+void* address_of(const Tensor& tensor, const char* name) {
+  const Dims& shape = tensor.view.layout.shape;
+  if (tensor.view.data == nullptr && std::count(shape.begin(), shape.end(), 0) == 0) {
+    raise(PyExc_BufferError, "%s has a shape, but no memory for its elements", name);
+  }
+  return tensor.view.data;
 }
 
 Layout output_layout(const Request& request, const Operands& operands) {
@@ -80,13 +90,14 @@ BoundPlan::BoundPlan(const Request& request, const Operands& operands)
 
 nb::object BoundPlan::run(Operands& operands) const {
   if (!operands.output) operands.output = allocate_array(layouts_.output);
-  Buffers buffers{operands.input.view.data, operands.output->view.data};
+  Buffers buffers{address_of(operands.input, "x"), address_of(*operands.output, "out")};
   if (operands.unpool_indices) {
-    buffers.unpool_indices = static_cast<const std::int64_t*>(operands.unpool_indices->view.data);
+    buffers.unpool_indices =
+        static_cast<const std::int64_t*>(address_of(*operands.unpool_indices, "indices"));
   }
   if (returns_indices_) {
     if (!operands.output_indices) operands.output_indices = allocate_array(*layouts_.indices);
-    buffers.indices = static_cast<std::int64_t*>(operands.output_indices->view.data);
+    buffers.indices = static_cast<std::int64_t*>(address_of(*operands.output_indices, "out[1]"));
   }
   check([&] {
     const nb::gil_scoped_release released;

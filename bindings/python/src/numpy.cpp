@@ -95,7 +95,12 @@ void import_numpy() {
   if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
 }
 
-bool is_array(nb::handle object) { return PyArray_Check(object.ptr()) != 0; }
+bool is_array(nb::handle object) {
+  if (PyArray_CheckExact(object.ptr()) != 0) return true;
+  if (PyArray_Check(object.ptr()) == 0) return false;
+  const nb::handle ndarray(&PyArray_Type);
+  return nb::getattr(object.type(), "__dlpack__").is(nb::getattr(ndarray, "__dlpack__"));
+}
 
 Tensor borrow_array(nb::handle object, const char* name, Access access) {
   Tensor tensor{.object = nb::borrow(object)};

@@ -12,6 +12,7 @@ namespace respool::python {
 // Call it once, before the others.
 void import_numpy();
 
+// False for a subclass with a __dlpack__ of its own, which has the say on how it is lent.
 bool is_array(nb::handle object);
 Tensor borrow_array(nb::handle object, const char* name, Access access);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 
 #include <cstdint>
 
@@ -13,9 +12,9 @@ namespace respool::python {
 namespace nb = nanobind;
 
 struct Tensor {
-  View view{};  // Its strides are always spelled out.
+  View view{};  // Its strides are always spelled out. Its data is null if it has no memory.
   nb::object object{};
-  nb::ndarray<nb::ro> lease{};  // What a DLPack producer exported.
+  nb::object capsule{};  // What a DLPack producer exported.
 };
 
 enum class Access : std::uint8_t { read, write };

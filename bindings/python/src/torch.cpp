@@ -1,0 +1,42 @@
+#include "torch.hpp"
+
+#include <cstdint>
+
+#include "errors.hpp"
+
+namespace respool::python {
+namespace {
+
+// Null until the program has imported PyTorch.
+PyTypeObject* tensor_type() {
+  static PyTypeObject* type = nullptr;
+  if (type != nullptr) return type;
+  const nb::handle torch = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
+  if (!torch) return nullptr;
+  nb::object found = nb::getattr(torch, "Tensor", nb::none());
+  if (found.is_type()) type = reinterpret_cast<PyTypeObject*>(found.release().ptr());
+  return type;
+}
+
+}  // namespace
+
+bool is_torch_tensor(nb::handle object) {
+  return tensor_type() != nullptr && PyObject_TypeCheck(object.ptr(), tensor_type()) != 0;
+}
+
+bool is_plain_torch_tensor(nb::handle object) {
+  return Py_TYPE(object.ptr()) == tensor_type() && object.attr("requires_grad").is(Py_False);
+}
+
+void check_not_negated(nb::handle tensor, const char* name) {
+  if (!tensor.attr("is_neg")().is(Py_True)) return;
+  raise(PyExc_BufferError, "%s has the negative bit set; use tensor.resolve_neg()", name);
+}
+
+bool has_memory(nb::handle tensor, const View& exported) {
+  const auto offset = nb::cast<std::uintptr_t>(nb::int_(tensor.attr("storage_offset")()));
+  return reinterpret_cast<std::uintptr_t>(exported.data) !=
+         offset * element_size(exported.layout.type);
+}
+
+}  // namespace respool::python
