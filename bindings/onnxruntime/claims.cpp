@@ -9,6 +9,7 @@
 #include "neighbours.hpp"
 #include "node.hpp"
 #include "shapes.hpp"
+#include "specification.hpp"
 
 namespace respool::ort {
 namespace {
@@ -48,6 +49,14 @@ bool has_supported_rank(const Candidate& candidate) {
   const Dims list = inferred_shape(candidate.graph_node.GetInputs()[*slot].TypeInfo());
   return resize->axes.empty() && list.size() == 1 && list[0] > 0 &&
          list[0] <= static_cast<std::int64_t>(kMaxRank);
+}
+
+// ONNX gives these no effect, and respool refuses them.
+bool has_idle_attribute(const Node& node) {
+  const auto* resize = std::get_if<Resize>(&node.op);
+  if (resize == nullptr) return false;
+  return (resize->antialias && resize->mode == ResizeMode::nearest) ||
+         (resize->keep_aspect_ratio_policy != AspectPolicy::stretch && !node.slots.sizes);
 }
 
 void predict_shapes(Candidate& candidate) {
@@ -139,17 +148,17 @@ bool should_claim(Ort::ConstNode graph_node, Claim claim) {
   const auto type = data_type(input.GetTensorTypeAndShapeInfo().GetElementType());
   if (!type) return false;
   try {
+    if (claim != Claim::all && !follows_specification(graph_node)) return false;
     Candidate candidate{graph_node, *type, read_node(graph_node)};
     if (!has_supported_rank(candidate)) return false;
     if (claim == Claim::all) return true;
-    // These two would stop a working model, or change its shapes.
-    if (pads_twice(candidate.node.op)) return false;
+    if (has_idle_attribute(candidate.node)) return false;
     predict_shapes(candidate);
     return !candidate.inferred_shape_differs && gains(candidate);
   } catch (const Ort::Exception& error) {
-    // An error from here would not reach the user, so the kernel gets a bad attribute to report.
-    // What is merely past respool's limits stays with ONNX Runtime.
-    return error.GetOrtErrorCode() == ORT_INVALID_ARGUMENT;
+    // An error from here would not reach the user, so under `all` the kernel gets a bad attribute
+    // to report. What is merely past respool's limits stays with ONNX Runtime.
+    return claim == Claim::all && error.GetOrtErrorCode() == ORT_INVALID_ARGUMENT;
   }
 }
 

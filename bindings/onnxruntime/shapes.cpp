@@ -104,14 +104,6 @@ Dims with_inferred_extents(Dims shape, const Node& node, const Operands& operand
   return shape;
 }
 
-bool pads_twice(const Operator& op) {
-  const auto has_both = []<class Op>(const Op& pool) {
-    if constexpr (Windowed<Op>) return pool.auto_pad != AutoPad::notset && has_padding(pool);
-    return false;
-  };
-  return std::visit(has_both, op);
-}
-
 Operator with_output_shape(Operator op, const Dims& shape) {
   if (!accepts_output_shape(op)) return op;
   const auto impose = [&]<class Op>(Op& chosen) {

@@ -13,9 +13,6 @@ Dims kernel_output_shape(const Operator& op, const Dims& input_shape);
 // `shape` with the extents that were inferred for `node`, where they hold for these operands.
 Dims with_inferred_extents(Dims shape, const Node& node, const Operands& operands);
 
-// Whether `op` has both `auto_pad` and `pads`, which ONNX forbids and ONNX Runtime lets pass.
-bool pads_twice(const Operator& op);
-
 // `op`, made to produce `shape`.
 Operator with_output_shape(Operator op, const Dims& shape);
 

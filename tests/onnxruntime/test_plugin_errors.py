@@ -11,7 +11,6 @@ import respool.onnxruntime
 RESIZE = make_model([node("Resize", "x,,scales")], {"x": [3], "scales": [1]})
 
 
-@pytest.mark.parametrize("claim", ["faster", "all"])
 @pytest.mark.parametrize(
     ("only", "cause"),
     [
@@ -20,13 +19,19 @@ RESIZE = make_model([node("Resize", "x,,scales")], {"x": [3], "scales": [1]})
         (node("Resize", "x,,scales", antialias=1), "antialias"),
         (node("MaxPool", "x", kernel_shape=[2], auto_pad="SAME"), "auto_pad.*SAME_UPPER"),
         (node("MaxPool", "x", "y,at", kernel_shape=[2], storage_order=2), "storage_order"),
-        (node("MaxPool", "x", kernel_shape=[9]), "kernel_shape"),
         (node("LpPool", "x", kernel_shape=[2], p=0), r"\bp\b"),
     ],
 )
-def test_a_bad_attribute_has_respools_message(only, cause, claim):
+def test_a_bad_attribute_has_respools_message_when_all_are_claimed(only, cause):
     model = make_model([only], {"x": [1, 1, "length"]}, {"scales": floats(1, 1, 2)})
     with pytest.raises(Exception, match=f"ONNXRuntimeError.*respool: .*{cause}"):
+        open_session(model, "all").run(None, {"x": noise([1, 1, 4])})
+
+
+@pytest.mark.parametrize("claim", ["faster", "all"])
+def test_a_window_larger_than_the_input_has_respools_message(claim):
+    model = make_model([node("MaxPool", "x", kernel_shape=[9])], {"x": [1, 1, "length"]})
+    with pytest.raises(Exception, match=r"ONNXRuntimeError.*respool: .*kernel_shape"):
         open_session(model, claim).run(None, {"x": noise([1, 1, 4])})
 
 
