@@ -32,7 +32,8 @@ def enable(
 ) -> None:
     """Add respool to the sessions that are made with ``session_options``.
 
-    Make them without ``providers=``, which replaces the providers of the options.
+    A session's ``providers=`` replaces the providers of its options. The plugin is registered for
+    the whole process, so sessions that use a provider selection policy may choose it too.
 
     ``claim="faster"`` takes the nodes where the whole model gains, and ``claim="all"`` every node
     that respool supports. The other nodes stay with ONNX Runtime.
