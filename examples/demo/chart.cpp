@@ -34,8 +34,8 @@ Colour colour_at(int x, int y) {
 
 }  // namespace
 
-Image test_chart() {
-  Image image(kHeight, kWidth);
+Picture test_chart() {
+  Picture image(kHeight, kWidth);
   auto sample = image.pixels.begin();
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {

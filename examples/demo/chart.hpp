@@ -5,4 +5,4 @@
 
 // Rings that grow ever finer on the left, thin slanted lines on the right, a small colour wheel in
 // the centre and a ramp of hues along the bottom.
-Image test_chart();
+Picture test_chart();

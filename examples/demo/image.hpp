@@ -7,8 +7,8 @@
 #include <vector>
 
 // Rows of interleaved 8-bit red, green and blue.
-struct Image {
-  Image(std::int64_t rows, std::int64_t columns)
+struct Picture {
+  Picture(std::int64_t rows, std::int64_t columns)
       : height(rows), width(columns), pixels(static_cast<std::size_t>(3 * rows * columns)) {}
 
   std::int64_t height;
@@ -16,6 +16,7 @@ struct Image {
   std::vector<std::uint8_t> pixels;
 };
 
-// Reads a PNG or JPEG file, whatever its name. Transparent parts are laid over white.
-Image read_image(const std::string& path);
-void write_png(const Image& image, const std::string& path);
+// Reads a PNG or JPEG file, whatever its name, and turns it upright. Transparent parts are laid
+// over white.
+Picture read_image(const std::string& path);
+void write_png(const Picture& picture, const std::string& path);

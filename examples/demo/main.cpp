@@ -23,19 +23,19 @@ using respool::DataType;
 using respool::ResizeMode;
 
 // respool describes every tensor as N, C, H, W. The strides say that these pixels are interleaved.
-respool::Layout layout_of(const Image& image) {
+respool::Layout layout_of(const Picture& image) {
   return respool::channels_last(DataType::uint8, {1, 3, image.height, image.width});
 }
 
 // Asks for the output's shape, makes room for it, and runs the operator.
-Image apply(const respool::Operator& op, const respool::ConstView& input) {
+Picture apply(const respool::Operator& op, const respool::ConstView& input) {
   const respool::Dims shape = check(respool::output_shape(op, input.layout.shape));
-  Image output(shape[2], shape[3]);
+  Picture output(shape[2], shape[3]);
   check(respool::run(op, input, {output.pixels.data(), layout_of(output)}));
   return output;
 }
 
-void save(const Image& image, const std::string& name) {
+void save(const Picture& image, const std::string& name) {
   const std::string path = "out/" + name + ".png";
   std::filesystem::create_directories("out");
   write_png(image, path);
@@ -57,7 +57,7 @@ void shrink(const respool::ConstView& photo) {
 }
 
 // A crop needs no copy: it is a smaller shape, the same strides and a later address.
-void enlarge_centre(const Image& image) {
+void enlarge_centre(const Picture& image) {
   const std::int64_t side = std::min({image.height, image.width, std::int64_t{48}});
   const std::int64_t top = (image.height - side) / 2;
   const std::int64_t left = (image.width - side) / 2;
@@ -112,7 +112,7 @@ int main(int argc, char** argv) try {
   if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
     throw std::runtime_error("give the path of one PNG or JPEG file, or nothing for a test chart");
   }
-  const Image image = argc == 2 ? read_image(argv[1]) : test_chart();
+  const Picture image = argc == 2 ? read_image(argv[1]) : test_chart();
   const respool::ConstView photo{image.pixels.data(), layout_of(image)};
 
   print_target();
