@@ -20,15 +20,8 @@ NOT_ONNX = ["adaptive-max-channels-last", "int8-avgpool-ties"]
 OTHER_RULES = ["scale-one-third-onnx", "valid-ignores-ceil-mode", "pool-window-larger-than-input"]
 RUNNABLE = [name for name in CASES if name not in NOT_ONNX + OTHER_RULES]
 
-# Some releases of onnx expect what no framework computes, so ONNX Runtime has the last word here.
-DISPUTED = [
-    # In onnx 1.22 these need the other convention.
-    "test_maxunpool_export_with_output_shape",
-    "test_resize_downsample_scales_cubic_align_corners",
-    "test_resize_downsample_scales_linear_align_corners",
-    # onnx 1.24 counts what ceil_mode hangs over the edge.
-    "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True",
-]
+# ONNX's reference counts what ceil_mode hangs over the edge, so ONNX Runtime has the last word.
+OVERHANG = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 
 
 def case_model(case):
@@ -90,8 +83,8 @@ def test_onnx_runtime_cannot_load_the_case(name):
 
 def onnx_node_tests():
     """Importing an operator's module generates its tests; importing all of them takes long."""
-    modules = "resize upsample maxpool averagepool lppool globalaveragepool globalmaxpool maxunpool"
-    for module in modules.split():
+    pools = "maxpool averagepool lppool globalaveragepool globallppool globalmaxpool maxunpool"
+    for module in ["resize", "upsample", *pools.split()]:
         importlib.import_module(f"onnx.backend.test.case.node.{module}")
     words = ("resize", "upsample", "pool")
     tests = onnx.backend.test.case.node._NodeTestCases
@@ -106,12 +99,12 @@ def test_onnx_node_test(name):
     test = NODE_TESTS[name]
     ((inputs, expected),) = test.data_sets
     feeds = {info.name: value for info, value in zip(test.model.graph.input, inputs, strict=True)}
-    if name in DISPUTED:
+    if name == OVERHANG:
         expected = run_stock(test.model, **feeds)
     for actual, wanted in zip(run_on_respool(test.model, **feeds), expected, strict=True):
         np.testing.assert_allclose(actual, wanted, test.rtol, test.atol, strict=True)
 
 
 def test_all_node_tests_were_found():
-    assert len(NODE_TESTS) >= 93
-    assert set(DISPUTED) <= set(NODE_TESTS)
+    assert len(NODE_TESTS) >= 103
+    assert OVERHANG in NODE_TESTS

@@ -1,6 +1,6 @@
 """An onnx.backend for graphs of Resize, Upsample and the pooling operators.
 
-outputs = respool.onnx_backend.prepare(model, convention="onnx").run(inputs)
+outputs = respool.onnx_backend.prepare(model).run(inputs)
 """
 
 from collections.abc import Mapping, Sequence
