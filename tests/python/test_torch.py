@@ -129,3 +129,22 @@ def test_half_precision(dtype):
     y = respool.resize(x, sizes=[2, 5, 41, 30], mode="linear")
     exact = F.interpolate(x.double(), size=[41, 30], mode="bilinear")
     assert_close(y, exact, torch.finfo(dtype).eps / 4 + 1e-5)
+
+
+@pytest.mark.parametrize(("mode", "ours"), [("bilinear", "linear"), ("bicubic", "cubic")])
+def test_aligned_corners_with_antialias_are_not_reproduced(mode, ours):
+    x = torch.from_numpy(noise(1, 1, 47, 47))
+    theirs = F.interpolate(x, size=25, mode=mode, align_corners=True, antialias=True)
+    y = respool.resize(x, sizes=theirs.shape, mode=ours, **ALIGNED, **ANTIALIAS)
+    assert np.abs(y - theirs.numpy()).max() > 0.1
+
+
+@pytest.mark.parametrize(
+    ("factor", "mode", "ours"),
+    [(1.01, "nearest", FLOOR), (2.02, "nearest", FLOOR), (1.01, "bilinear", {"mode": "linear"})],
+)
+def test_a_factor_that_pytorch_ignores_needs_sizes(factor, mode, ours):
+    x = torch.from_numpy(noise(1, 1, 20, 20))
+    theirs = F.interpolate(x, scale_factor=factor, mode=mode).numpy()
+    assert np.abs(respool.resize(x, scales=[1, 1, factor, factor], **ours) - theirs).max() > 0.1
+    assert_close(respool.resize(x, sizes=theirs.shape, **ours), theirs)

@@ -22,9 +22,11 @@ class _Common(TypedDict, total=False):
     """
     out: A tensor to fill and return, with any strides, or the pair (y, indices). By default
         the result is a new NumPy array in the memory order of x.
-    threads: The most threads to use. The default, 0, is all of them.
+    threads: The most threads to use. The default, 0, is all of them, capped by
+        RESPOOL_THREADS, else by OMP_NUM_THREADS.
     target: One of targets(). The default is RESPOOL_TARGET if it is set, else the best.
-    convention: Whom to follow where they disagree: "frameworks" (the default) or "onnx".
+    convention: Whom to follow where they disagree: "frameworks" (the default), or "onnx" for
+        ONNX up to 1.23.
     """
 
     threads: int | None
