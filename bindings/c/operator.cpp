@@ -5,37 +5,81 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <type_traits>
 #include <utility>
+#include <variant>
+
+#include "bindings/attributes.hpp"
 
 namespace respool::c {
 namespace {
 
+using bindings::for_each_attribute;
+
 constexpr std::size_t kOldestSize = offsetof(respool_operator, convention) + sizeof(const char*);
 
-template <class T>
-T take(T& field) {
-  return std::exchange(field, T{});
+struct Kind {
+  respool_kind number;
+  Operator defaults;
+};
+
+constexpr Kind kKinds[] = {
+    {RESPOOL_RESIZE, Resize{}},
+    {RESPOOL_MAX_POOL, MaxPool{}},
+    {RESPOOL_AVERAGE_POOL, AveragePool{}},
+    {RESPOOL_LP_POOL, LpPool{}},
+    {RESPOOL_GLOBAL_MAX_POOL, GlobalMaxPool{}},
+    {RESPOOL_GLOBAL_AVERAGE_POOL, GlobalAveragePool{}},
+    {RESPOOL_GLOBAL_LP_POOL, GlobalLpPool{}},
+    {RESPOOL_ADAPTIVE_MAX_POOL, AdaptiveMaxPool{}},
+    {RESPOOL_ADAPTIVE_AVERAGE_POOL, AdaptiveAveragePool{}},
+    {RESPOOL_MAX_UNPOOL, MaxUnpool{}},
+};
+static_assert(bindings::lists_every_operator(kKinds));
+
+Operator defaults_of(Reader& reader, respool_kind number) {
+  for (const Kind& kind : kKinds) {
+    if (kind.number == number) return kind.defaults;
+  }
+  reader.fail(StatusCode::invalid_argument,
+              "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_MAX_UNPOOL (%d)",
+              number, RESPOOL_RESIZE, RESPOOL_MAX_UNPOOL);
+  return {};
 }
 
-template <class T>
-T take_or(const T*& field, T fallback) {
-  const T* value = take(field);
-  return value ? *value : fallback;
-}
-
-template <class T>
-bool is_given(const T& field) {
-  if constexpr (requires { field.size; }) {
-    return field.size != 0;
+template <class Given>
+bool is_given(const Given& value) {
+  if constexpr (requires { value.size; }) {
+    return value.size != 0;
   } else {
-    return field != T{};
+    return value != Given{};
   }
 }
 
-List<Scale> take_scales(Reader& reader, respool_operator& op) {
-  const List<float> scales = reader.list("scales", take(op.scales));
-  const auto terms = reader.span("scale_fractions", take(op.scale_fractions));
-  if (terms.empty()) return scales;
+// `field` holds its default, which a null pointer leaves.
+template <class Given, class Field>
+void convert(Reader& reader, const char* name, const Given& value, Field& field) {
+  if constexpr (std::is_enum_v<Field>) {
+    field = reader.choice(value, field);
+  } else if constexpr (std::is_same_v<Field, std::span<const float>>) {
+    field = reader.span(name, value);
+  } else if constexpr (requires { value.size; }) {
+    if (is_given(value)) field = reader.list(name, value);
+  } else if constexpr (std::is_same_v<Field, std::optional<Quantization>>) {
+    if (value == nullptr) return;
+    field = Quantization{};
+    for_each_attribute<Quantization>([&](const auto& part) { part.of(*field) = part.of(*value); });
+  } else if constexpr (std::is_pointer_v<Given>) {
+    if (value != nullptr) field = *value;
+  } else {
+    field = static_cast<Field>(value);
+  }
+}
+
+void convert_fractions(Reader& reader, respool_ints given, List<Scale>& scales) {
+  const auto terms = reader.span("scale_fractions", given);
+  if (terms.empty()) return;
   if (!scales.empty()) {
     reader.fail(StatusCode::invalid_argument,
                 "scales and scale_fractions are both given; give one");
@@ -44,147 +88,38 @@ List<Scale> take_scales(Reader& reader, respool_operator& op) {
     reader.fail(StatusCode::invalid_argument,
                 "scale_fractions has %zu entries, but needs two for each axis", terms.size());
   }
-  List<Scale> fractions;
   for (std::size_t i = 0; i < std::min(terms.size() / 2, Dims::kCapacity); ++i) {
-    fractions.push_back({terms[2 * i], terms[2 * i + 1]});
-  }
-  return fractions;
-}
-
-std::optional<Quantization> take_quantization(respool_operator& op) {
-  const respool_quantization* given = take(op.quantization);
-  if (!given) return std::nullopt;
-  return Quantization{given->x_scale, given->x_zero_point, given->y_scale, given->y_zero_point};
-}
-
-Resize take_resize(Reader& reader, respool_operator& op) {
-  Resize resize;
-  resize.sizes = reader.list("sizes", take(op.sizes));
-  resize.scales = take_scales(reader, op);
-  resize.axes = reader.list("axes", take(op.axes));
-  resize.mode = reader.choice(take(op.mode), resize.mode);
-  resize.coordinate_transformation_mode =
-      reader.choice(take(op.coordinate_transformation_mode), resize.coordinate_transformation_mode);
-  resize.nearest_mode = reader.choice(take(op.nearest_mode), resize.nearest_mode);
-  resize.keep_aspect_ratio_policy =
-      reader.choice(take(op.keep_aspect_ratio_policy), resize.keep_aspect_ratio_policy);
-  resize.antialias = take(op.antialias) != 0;
-  resize.exclude_outside = take(op.exclude_outside) != 0;
-  resize.cubic_coeff_a = take_or(op.cubic_coeff_a, resize.cubic_coeff_a);
-  resize.roi = reader.list("roi", take(op.roi));
-  resize.extrapolation_value = take(op.extrapolation_value);
-  resize.channel_scale = reader.span("channel_scale", take(op.channel_scale));
-  resize.channel_bias = reader.span("channel_bias", take(op.channel_bias));
-  resize.channel_axis = take_or(op.channel_axis, resize.channel_axis);
-  resize.output_shape = reader.list("output_shape", take(op.output_shape));
-  resize.convention = reader.choice(take(op.convention), resize.convention);
-  return resize;
-}
-
-// Takes those of the pooling attributes that `Pool` has.
-template <class Pool>
-Pool take_pool([[maybe_unused]] Reader& reader, [[maybe_unused]] respool_operator& op) {
-  Pool pool;
-  if constexpr (requires { pool.kernel_shape; }) {
-    pool.kernel_shape = reader.list("kernel_shape", take(op.kernel_shape));
-    pool.strides = reader.list("strides", take(op.strides));
-    pool.pads = reader.list("pads", take(op.pads));
-    pool.output_shape = reader.list("output_shape", take(op.output_shape));
-  }
-  if constexpr (requires { pool.dilations; }) {
-    pool.dilations = reader.list("dilations", take(op.dilations));
-    pool.auto_pad = reader.choice(take(op.auto_pad), pool.auto_pad);
-    pool.ceil_mode = take(op.ceil_mode) != 0;
-  }
-  if constexpr (requires { pool.count_include_pad; }) {
-    pool.count_include_pad = take(op.count_include_pad) != 0;
-  }
-  if constexpr (requires { pool.output_size; }) {
-    pool.output_size = reader.list("output_size", take(op.output_size));
-  }
-  if constexpr (requires { pool.convention; }) {
-    pool.convention = reader.choice(take(op.convention), pool.convention);
-  }
-  if constexpr (requires { pool.storage_order; }) pool.storage_order = take(op.storage_order);
-  if constexpr (requires { pool.p; }) pool.p = take_or(op.p, pool.p);
-  if constexpr (requires { pool.quantization; }) pool.quantization = take_quantization(op);
-  return pool;
-}
-
-Operator take_operator(Reader& reader, respool_operator& op) {
-  switch (op.kind) {
-    case RESPOOL_RESIZE:
-      return take_resize(reader, op);
-    case RESPOOL_MAX_POOL:
-      return take_pool<MaxPool>(reader, op);
-    case RESPOOL_AVERAGE_POOL:
-      return take_pool<AveragePool>(reader, op);
-    case RESPOOL_LP_POOL:
-      return take_pool<LpPool>(reader, op);
-    case RESPOOL_GLOBAL_MAX_POOL:
-      return take_pool<GlobalMaxPool>(reader, op);
-    case RESPOOL_GLOBAL_AVERAGE_POOL:
-      return take_pool<GlobalAveragePool>(reader, op);
-    case RESPOOL_GLOBAL_LP_POOL:
-      return take_pool<GlobalLpPool>(reader, op);
-    case RESPOOL_ADAPTIVE_MAX_POOL:
-      return take_pool<AdaptiveMaxPool>(reader, op);
-    case RESPOOL_ADAPTIVE_AVERAGE_POOL:
-      return take_pool<AdaptiveAveragePool>(reader, op);
-    case RESPOOL_MAX_UNPOOL:
-      return take_pool<MaxUnpool>(reader, op);
-    default:
-      reader.fail(StatusCode::invalid_argument,
-                  "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_MAX_UNPOOL (%d)",
-                  op.kind, RESPOOL_RESIZE, RESPOOL_MAX_UNPOOL);
-      return {};
+    scales.push_back({terms[2 * i], terms[2 * i + 1]});
   }
 }
 
-void refuse_leftovers(Reader& reader, const respool_operator& op) {
-  const auto refuse = [&](const char* attribute, const auto& value) {
-    if (!is_given(value)) return;
+template <class Op>
+void take_attributes(Reader& reader, respool_operator& given, Op& op) {
+  for_each_attribute<Op>([&](const auto& attribute) {
+    auto& field = attribute.of(op);
+    convert(reader, attribute.name, std::exchange(attribute.of(given), {}), field);
+    if constexpr (std::is_same_v<decltype(field), List<Scale>&>) {
+      convert_fractions(reader, std::exchange(given.scale_fractions, {}), field);
+    }
+  });
+}
+
+void refuse_leftovers(Reader& reader, const respool_operator& given) {
+  for_each_attribute<respool_operator>([&](const auto& attribute) {
+    if (!is_given(attribute.of(given))) return;
     reader.fail(StatusCode::invalid_argument,
                 "%s is given, but the operator of kind %d has no such attribute; leave it zero",
-                attribute, op.kind);
-  };
-  refuse("sizes", op.sizes);
-  refuse("scales", op.scales);
-  refuse("scale_fractions", op.scale_fractions);
-  refuse("axes", op.axes);
-  refuse("mode", op.mode);
-  refuse("coordinate_transformation_mode", op.coordinate_transformation_mode);
-  refuse("nearest_mode", op.nearest_mode);
-  refuse("keep_aspect_ratio_policy", op.keep_aspect_ratio_policy);
-  refuse("antialias", op.antialias);
-  refuse("exclude_outside", op.exclude_outside);
-  refuse("cubic_coeff_a", op.cubic_coeff_a);
-  refuse("roi", op.roi);
-  refuse("extrapolation_value", op.extrapolation_value);
-  refuse("channel_scale", op.channel_scale);
-  refuse("channel_bias", op.channel_bias);
-  refuse("channel_axis", op.channel_axis);
-  refuse("kernel_shape", op.kernel_shape);
-  refuse("strides", op.strides);
-  refuse("pads", op.pads);
-  refuse("dilations", op.dilations);
-  refuse("auto_pad", op.auto_pad);
-  refuse("ceil_mode", op.ceil_mode);
-  refuse("count_include_pad", op.count_include_pad);
-  refuse("storage_order", op.storage_order);
-  refuse("p", op.p);
-  refuse("output_size", op.output_size);
-  refuse("quantization", op.quantization);
-  refuse("output_shape", op.output_shape);
-  refuse("convention", op.convention);
+                attribute.name, given.kind);
+  });
 }
 
 }  // namespace
 
 Operator read_operator(Reader& reader, const respool_operator* given) noexcept {
-  respool_operator op = reader.growable("operator", given, kOldestSize);
-  Operator result = take_operator(reader, op);
-  refuse_leftovers(reader, op);
+  respool_operator rest = reader.growable("operator", given, kOldestSize);
+  Operator result = defaults_of(reader, rest.kind);
+  std::visit([&](auto& op) { take_attributes(reader, rest, op); }, result);
+  refuse_leftovers(reader, rest);
   return result;
 }
 
