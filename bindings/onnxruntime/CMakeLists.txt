@@ -4,6 +4,7 @@ find_path(RESPOOL_ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h
 
 add_library(respool_onnxruntime MODULE
   claims.cpp kernel.cpp neighbours.cpp node.cpp provider.cpp shapes.cpp specification.cpp)
+target_include_directories(respool_onnxruntime PRIVATE ..)
 target_include_directories(respool_onnxruntime SYSTEM PRIVATE ${RESPOOL_ONNXRUNTIME_INCLUDE_DIR})
 target_link_libraries(respool_onnxruntime PRIVATE respool::respool)
 target_link_options(respool_onnxruntime PRIVATE

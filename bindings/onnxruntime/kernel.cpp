@@ -121,12 +121,12 @@ OrtStatus* create_kernel(void* /*state*/, const OrtKernelInfo* info, OrtKernelIm
 
 Ort::KernelRegistry make_kernel_registry() {
   Ort::KernelRegistry registry;
-  for (const auto& [type, versions] : known_operators()) {
+  for (const Definition& known : known_operators()) {
     // One at a time: an open range matches only its first version, and a version that is not
     // listed may mean something new. Element types are checked when a node is claimed.
-    for (const int version : versions) {
+    for (const int version : known.versions) {
       const Ort::KernelDef definition = Ort::KernelDefBuilder()
-                                            .SetOperatorType(type)
+                                            .SetOperatorType(known.type)
                                             .SetDomain("")
                                             .SetSinceVersion(version, version)
                                             .SetExecutionProvider(kProviderName)

@@ -1,95 +1,87 @@
 #include "node.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
+#include "attributes.hpp"
 #include "sources.hpp"
 
 namespace respool::ort {
 namespace {
 
-Dims integers(const auto& source, const char* attribute) {
-  return source.template list<std::int64_t>(attribute);
-}
+// Upsample, and Resize in opset 10, have no attributes for these.
+constexpr Resize kEarlyResize{.coordinate_transformation_mode = CoordinateMode::asymmetric,
+                              .nearest_mode = NearestMode::legacy};
 
-bool flag(const auto& source, const char* attribute) {
-  return source.get(attribute, std::int64_t{0}) != 0;
-}
+constexpr auto kDefinitions = std::to_array<Definition>({
+    {"Resize", {11, 13, 18, 19}, Resize{}},
+    {"Resize", {10}, kEarlyResize},
+    {"Upsample", {7, 9}, kEarlyResize},
+    {"MaxPool", {1, 8, 10, 11, 12, 22}, MaxPool{}},
+    {"AveragePool", {1, 7, 10, 11, 19, 22}, AveragePool{}},
+    {"LpPool", {1, 2, 11, 18, 22}, LpPool{}},
+    {"GlobalMaxPool", {1, 22}, GlobalMaxPool{}},
+    {"GlobalAveragePool", {1, 22}, GlobalAveragePool{}},
+    {"GlobalLpPool", {1, 2, 22}, GlobalLpPool{}},
+    {"MaxUnpool", {9, 11, 22}, MaxUnpool{}},
+    // No opset has these.
+    {"", {}, AdaptiveMaxPool{}},
+    {"", {}, AdaptiveAveragePool{}},
+});
+static_assert(bindings::lists_every_operator(kDefinitions));
 
-// An absent or empty string keeps the default.
-template <class Enum>
-void read_enum(const auto& source, const char* attribute, Enum& value) {
-  const std::string text = source.get(attribute, std::string());
-  if (!text.empty()) value = value_of(parse<Enum>(text));
-}
-
-// Upsample, and Resize in opset 10.
-Resize read_legacy_resize(const auto& source) {
-  Resize op{.scales = source.template list<float>("scales"),
-            .coordinate_transformation_mode = CoordinateMode::asymmetric,
-            .nearest_mode = NearestMode::legacy};
-  read_enum(source, "mode", op.mode);
-  return op;
-}
-
-Resize read_resize(const auto& source) {
-  Resize op{.axes = integers(source, "axes"),
-            .antialias = flag(source, "antialias"),
-            .exclude_outside = flag(source, "exclude_outside"),
-            .extrapolation_value = source.get("extrapolation_value", 0.0F)};
-  op.cubic_coeff_a = source.get("cubic_coeff_a", op.cubic_coeff_a);
-  read_enum(source, "mode", op.mode);
-  read_enum(source, "coordinate_transformation_mode", op.coordinate_transformation_mode);
-  read_enum(source, "nearest_mode", op.nearest_mode);
-  read_enum(source, "keep_aspect_ratio_policy", op.keep_aspect_ratio_policy);
-  return op;
-}
-
-template <class Pool>
-Pool read_window(const auto& source) {
-  Pool op{.kernel_shape = integers(source, "kernel_shape"),
-          .strides = integers(source, "strides"),
-          .pads = integers(source, "pads")};
-  if constexpr (requires { op.auto_pad; }) {
-    op.dilations = integers(source, "dilations");
-    op.ceil_mode = flag(source, "ceil_mode");
-    read_enum(source, "auto_pad", op.auto_pad);
+Operator defaults_of(const std::string& type, int version) {
+  for (const Definition& known : kDefinitions) {
+    const bool has_version = std::count(known.versions.begin(), known.versions.end(), version) > 0;
+    if (known.type == type && has_version) return known.defaults;
   }
-  return op;
+  throw Ort::Exception("respool: no kernel for " + type, ORT_NOT_IMPLEMENTED);
 }
 
-double read_exponent(const auto& source) {
-  if (source.version() == 1) return source.get("p", 2.0F);
-  return static_cast<double>(source.get("p", std::int64_t{2}));
+// An absent attribute, or an empty string, leaves the default in `field`. ONNX Runtime refuses a
+// node with an attribute that its opset lacks, so respool's own are always absent.
+template <class Field>
+void read(const auto& source, const char* name, Field& field) {
+  if constexpr (std::is_enum_v<Field>) {
+    const std::string text = source.get(name, std::string());
+    if (!text.empty()) field = value_of(parse<Field>(text));
+  } else if constexpr (std::is_integral_v<Field>) {
+    field = static_cast<Field>(source.get(name, std::int64_t{field}));
+  } else if constexpr (std::is_floating_point_v<Field>) {
+    const bool whole = name == std::string_view("p") && source.version() > 1;
+    field = whole ? static_cast<Field>(source.get(name, static_cast<std::int64_t>(field)))
+                  : source.get(name, static_cast<float>(field));
+  } else if constexpr (std::is_same_v<Field, Dims>) {
+    field = source.template list<std::int64_t>(name);
+  } else if constexpr (std::is_same_v<Field, List<Scale>> || std::is_same_v<Field, List<float>>) {
+    field = source.template list<float>(name);
+  } else {
+    static_assert(std::is_same_v<Field, std::span<const float>> ||
+                      std::is_same_v<Field, std::optional<Quantization>>,
+                  "Read this type of attribute, or list it here as one that ONNX lacks");
+  }
 }
 
-Operator read_pool(const auto& source) {
-  const std::string type = source.type();
-  if (type == "MaxPool") {
-    auto op = read_window<MaxPool>(source);
-    op.storage_order = source.get("storage_order", op.storage_order);
-    return op;
-  }
-  if (type == "AveragePool") {
-    auto op = read_window<AveragePool>(source);
-    op.count_include_pad = flag(source, "count_include_pad");
-    return op;
-  }
-  if (type == "LpPool") {
-    auto op = read_window<LpPool>(source);
-    op.p = read_exponent(source);
-    return op;
-  }
-  if (type == "GlobalLpPool") return GlobalLpPool{.p = read_exponent(source)};
-  if (type == "GlobalMaxPool") return GlobalMaxPool{};
-  return GlobalAveragePool{};
+Operator read_operator(const auto& source) {
+  Operator result = defaults_of(source.type(), source.version());
+  const auto read_attributes = [&]<class Op>(Op& op) {
+    bindings::for_each_attribute<Op>(
+        [&](const auto& attribute) { read(source, attribute.name, attribute.of(op)); });
+  };
+  std::visit(read_attributes, result);
+  return result;
 }
 
 Node read_from(const auto& source) {
-  Node node{.has_indices = source.has_output(1),
+  Node node{.op = read_operator(source),
+            .has_indices = source.has_output(1),
             .input_shape = source.input_shape(),
             .output_shape = source.output_shape()};
   const auto slot = [&](std::size_t i) -> std::optional<std::size_t> {
@@ -97,21 +89,15 @@ Node read_from(const auto& source) {
     if (!source.is_constant(i)) node.has_constant_operands = false;
     return i;
   };
-  const std::string type = source.type();
-  if (type == "Resize" && source.version() >= 11) {
-    const Resize op = read_resize(source);
-    node.op = op;
+  const auto* resize = std::get_if<Resize>(&node.op);
+  if (resize != nullptr && source.version() >= 11) {
     node.slots = {.scales = slot(2), .sizes = slot(3)};
-    const bool crops = op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize;
+    const bool crops = resize->coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize;
     if (crops && source.has_input(1)) node.slots.roi = 1;  // It has no say in the shape.
-  } else if (type == "Resize" || type == "Upsample") {
-    node.op = read_legacy_resize(source);
+  } else if (resize != nullptr) {
     node.slots.scales = slot(1);
-  } else if (type == "MaxUnpool") {
-    node.op = read_window<MaxUnpool>(source);
+  } else if (std::holds_alternative<MaxUnpool>(node.op)) {
     node.slots.sizes = slot(2);
-  } else {
-    node.op = read_pool(source);
   }
   return node;
 }
@@ -134,13 +120,7 @@ List<float> read_roi(Ort::ConstValue tensor) {
 
 }  // namespace
 
-std::vector<OperatorVersions> known_operators() {
-  return {{"Resize", {10, 11, 13, 18, 19}},    {"Upsample", {7, 9}},
-          {"MaxPool", {1, 8, 10, 11, 12, 22}}, {"AveragePool", {1, 7, 10, 11, 19, 22}},
-          {"LpPool", {1, 2, 11, 18, 22}},      {"GlobalMaxPool", {1, 22}},
-          {"GlobalAveragePool", {1, 22}},      {"GlobalLpPool", {1, 2, 22}},
-          {"MaxUnpool", {9, 11, 22}}};
-}
+std::span<const Definition> known_operators() { return kDefinitions; }
 
 Node read_node(Ort::ConstNode node) { return read_from(GraphSource(node)); }
 Node read_node(Ort::ConstKernelInfo info) { return read_from(KernelSource(info)); }

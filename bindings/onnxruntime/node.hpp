@@ -5,20 +5,22 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "host.hpp"
 #include "respool/operators.hpp"
 
 namespace respool::ort {
 
-struct OperatorVersions {
+// One of ONNX's operators, and what it is without attributes.
+struct Definition {
   const char* type;
-  std::vector<int> versions;  // The opsets in which its definition changed.
+  List<int> versions;  // The opsets in which it changed.
+  Operator defaults;
 };
 
 // The operators of the standard domain that read_node() understands.
-std::vector<OperatorVersions> known_operators();
+std::span<const Definition> known_operators();
 
 // The positions of the inputs that stand for attributes. MaxUnpool's output_shape is its `sizes`.
 struct Slots {

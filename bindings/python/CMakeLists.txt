@@ -22,6 +22,7 @@ nanobind_add_module(respool_python NB_DOMAIN respool NOMINSIZE NB_SUPPRESS_WARNI
   src/torch.cpp)
 add_dependencies(respool_python respool_python_docs)
 set_target_properties(respool_python PROPERTIES OUTPUT_NAME _core)
+target_include_directories(respool_python PRIVATE ..)
 target_include_directories(respool_python SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${RESPOOL_DLPACK_INCLUDE_DIR})
 target_link_libraries(respool_python PRIVATE respool::respool Python::NumPy)

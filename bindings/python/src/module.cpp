@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "attributes.hpp"
 #include "bound_plan.hpp"
 #include "docs.hpp"
 #include "errors.hpp"
@@ -31,6 +32,7 @@ constexpr auto kOperators = std::to_array<Entry>({
     {docs::adaptive_average_pool, AdaptiveAveragePool{}},
     {docs::max_unpool, MaxUnpool{}},
 });
+static_assert(bindings::lists_every_operator(kOperators));
 
 nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords) {
   const Request request(entry.doc.name, entry.defaults, tensors, keywords);

@@ -2,100 +2,73 @@
 #include "request.hpp"
 
 #include <optional>
+#include <span>
+#include <utility>
 #include <variant>
+#include <vector>
 
+#include "attributes.hpp"
 #include "errors.hpp"
 #include "keyword.hpp"
 
 namespace respool::python {
 namespace {
 
-template <class Pool>
-bool take_placement(const Keyword& keyword, Pool& op) {
-  return keyword.sets("kernel_shape", op.kernel_shape) || keyword.sets("strides", op.strides) ||
-         keyword.sets("pads", op.pads) || keyword.sets("output_shape", op.output_shape);
+template <class Holder>
+bool take_attribute(const Keyword& keyword, Holder& holder, Request& request);
+
+template <class Field>
+bool take(const Keyword& keyword, const char* name, Field& field, Request& /*request*/) {
+  return keyword.sets(name, field);
 }
 
-template <class Pool>
-bool take_window(const Keyword& keyword, Pool& op) {
-  return take_placement(keyword, op) || keyword.sets("dilations", op.dilations) ||
-         keyword.sets("auto_pad", op.auto_pad) || keyword.sets("ceil_mode", op.ceil_mode);
+bool take(const Keyword& keyword, const char* name, std::span<const float>& field,
+          Request& request) {
+  std::vector<float> values;
+  if (!keyword.sets(name, values)) return false;
+  field = request.borrowed_values.emplace_back(std::move(values));
+  return true;
 }
 
-bool take_quantization(const Keyword& keyword, std::optional<Quantization>& field) {
+// Its parts are keywords of their own.
+bool take(const Keyword& keyword, const char* /*name*/, std::optional<Quantization>& field,
+          Request& request) {
   Quantization merged = field.value_or(Quantization{});
-  const bool known = keyword.sets("x_scale", merged.x_scale) ||
-                     keyword.sets("y_scale", merged.y_scale) ||
-                     keyword.sets("x_zero_point", merged.x_zero_point) ||
-                     keyword.sets("y_zero_point", merged.y_zero_point);
+  const bool known = take_attribute(keyword, merged, request);
   if (known && !keyword.value.is_none()) field = merged;
   return known;
 }
 
-bool take(const Keyword& keyword, Resize& op, Request& request) {
-  return keyword.sets("sizes", op.sizes) || keyword.sets("scales", op.scales) ||
-         keyword.sets("axes", op.axes) || keyword.sets("mode", op.mode) ||
-         keyword.sets("coordinate_transformation_mode", op.coordinate_transformation_mode) ||
-         keyword.sets("nearest_mode", op.nearest_mode) || keyword.sets("antialias", op.antialias) ||
-         keyword.sets("exclude_outside", op.exclude_outside) ||
-         keyword.sets("cubic_coeff_a", op.cubic_coeff_a) ||
-         keyword.sets("keep_aspect_ratio_policy", op.keep_aspect_ratio_policy) ||
-         keyword.sets("roi", op.roi) ||
-         keyword.sets("extrapolation_value", op.extrapolation_value) ||
-         keyword.sets("output_shape", op.output_shape) ||
-         keyword.sets("convention", op.convention) || keyword.sets("dtype", request.dtype) ||
-         keyword.sets("channel_scale", request.channel_scale) ||
-         keyword.sets("channel_bias", request.channel_bias) ||
-         keyword.sets("channel_axis", op.channel_axis);
+template <class Holder>
+bool take_attribute(const Keyword& keyword, Holder& holder, Request& request) {
+  bool known = false;
+  bindings::for_each_attribute<Holder>([&](const auto& attribute) {
+    known = known || take(keyword, attribute.name, attribute.of(holder), request);
+  });
+  return known;
 }
 
-bool take(const Keyword& keyword, MaxPool& op, Request& request) {
-  return take_window(keyword, op) || keyword.sets("storage_order", op.storage_order) ||
-         keyword.sets("return_indices", request.return_indices);
+template <class... Ops>
+bool is_one_of(const Operator& op) {
+  return (std::holds_alternative<Ops>(op) || ...);
 }
 
-bool take(const Keyword& keyword, AveragePool& op, Request& /*request*/) {
-  return take_window(keyword, op) || keyword.sets("count_include_pad", op.count_include_pad) ||
-         take_quantization(keyword, op.quantization);
-}
-
-bool take(const Keyword& keyword, LpPool& op, Request& /*request*/) {
-  return take_window(keyword, op) || keyword.sets("p", op.p);
-}
-
-bool take(const Keyword& keyword, GlobalMaxPool& /*op*/, Request& request) {
-  return keyword.sets("return_indices", request.return_indices);
-}
-
-bool take(const Keyword& keyword, GlobalAveragePool& op, Request& /*request*/) {
-  return take_quantization(keyword, op.quantization);
-}
-
-bool take(const Keyword& keyword, GlobalLpPool& op, Request& /*request*/) {
-  return keyword.sets("p", op.p);
-}
-
-bool take(const Keyword& keyword, AdaptiveMaxPool& op, Request& request) {
-  return keyword.sets("output_size", op.output_size) ||
-         keyword.sets("return_indices", request.return_indices);
-}
-
-bool take(const Keyword& keyword, AdaptiveAveragePool& op, Request& /*request*/) {
-  return keyword.sets("output_size", op.output_size) || take_quantization(keyword, op.quantization);
-}
-
-bool take(const Keyword& keyword, MaxUnpool& op, Request& request) {
-  return take_placement(keyword, op) || keyword.sets("convention", op.convention) ||
-         (!request.indices && keyword.sets("indices", request.indices));
+// The keywords that describe tensors, and so are no field of the operator.
+bool take_tensor(const Keyword& keyword, Request& request) {
+  const Operator& op = request.op;
+  return keyword.sets("out", request.out) || (!request.x && keyword.sets("x", request.x)) ||
+         (is_one_of<Resize>(op) && keyword.sets("dtype", request.dtype)) ||
+         (is_one_of<MaxPool, GlobalMaxPool, AdaptiveMaxPool>(op) &&
+          keyword.sets("return_indices", request.return_indices)) ||
+         (is_one_of<MaxUnpool>(op) && !request.indices && keyword.sets("indices", request.indices));
 }
 
 bool take(const Keyword& keyword, Request& request) {
   // Every function accepts a convention, though most compute the same under both.
   Convention unused{};
-  return keyword.sets("out", request.out) || keyword.sets("threads", request.execution.threads) ||
-         keyword.sets("target", request.execution.target) ||
-         std::visit([&](auto& op) { return take(keyword, op, request); }, request.op) ||
-         keyword.sets("convention", unused) || (!request.x && keyword.sets("x", request.x));
+  return std::visit([&](auto& op) { return take_attribute(keyword, op, request); }, request.op) ||
+         take_tensor(keyword, request) || keyword.sets("threads", request.execution.threads) ||
+         keyword.sets("target", request.execution.target) || keyword.sets("convention", unused);
 }
 
 }  // namespace
@@ -115,10 +88,6 @@ Request::Request(const char* function, const Operator& defaults, const nb::args&
   if (!x || indices.is_valid() != unpools || tensors.size() > 2) {
     raise(PyExc_TypeError, "%s() takes %s, followed by keywords", function,
           unpools ? "the tensors x and indices" : "the tensor x");
-  }
-  if (auto* resize = std::get_if<Resize>(&op)) {
-    resize->channel_scale = channel_scale;
-    resize->channel_bias = channel_bias;
   }
 }
 

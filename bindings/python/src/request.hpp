@@ -16,7 +16,7 @@ namespace nb = nanobind;
 struct Request {
   Request(const char* function, const Operator& defaults, const nb::args& tensors,
           const nb::kwargs& keywords);
-  // `op` may point into the vectors.
+  // `op` may point into `borrowed_values`.
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
@@ -27,8 +27,7 @@ struct Request {
   nb::handle out = nb::none();
   bool return_indices = false;
   std::optional<DataType> dtype{};
-  std::vector<float> channel_scale{};
-  std::vector<float> channel_bias{};
+  std::vector<std::vector<float>> borrowed_values{};
 };
 
 }  // namespace respool::python
