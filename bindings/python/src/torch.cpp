@@ -18,6 +18,11 @@ PyTypeObject* tensor_type() {
   return type;
 }
 
+// Python finds an attribute soonest by an interned name. These last as long as the process.
+nb::handle interned(const char* name) {
+  return checked(PyUnicode_InternFromString(name)).release();
+}
+
 }  // namespace
 
 bool is_torch_tensor(nb::handle object) {
@@ -25,16 +30,19 @@ bool is_torch_tensor(nb::handle object) {
 }
 
 bool is_plain_torch_tensor(nb::handle object) {
-  return Py_TYPE(object.ptr()) == tensor_type() && object.attr("requires_grad").is(Py_False);
+  static const nb::handle requires_grad = interned("requires_grad");
+  return Py_TYPE(object.ptr()) == tensor_type() && object.attr(requires_grad).is(Py_False);
 }
 
 void check_not_negated(nb::handle tensor, const char* name) {
-  if (!tensor.attr("is_neg")().is(Py_True)) return;
+  static const nb::handle is_neg = interned("is_neg");
+  if (!tensor.attr(is_neg)().is(Py_True)) return;
   raise(PyExc_BufferError, "%s has the negative bit set; use tensor.resolve_neg()", name);
 }
 
 bool has_memory(nb::handle tensor, const View& exported) {
-  const auto offset = nb::cast<std::uintptr_t>(nb::int_(tensor.attr("storage_offset")()));
+  static const nb::handle storage_offset = interned("storage_offset");
+  const auto offset = nb::cast<std::uintptr_t>(nb::int_(tensor.attr(storage_offset)()));
   return reinterpret_cast<std::uintptr_t>(exported.data) !=
          offset * element_size(exported.layout.type);
 }
