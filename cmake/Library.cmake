@@ -49,7 +49,7 @@ elseif(NOT APPLE)
 endif()
 
 if(RESPOOL_WITH_TBB)
-  set(threads_source dispatch/threads.cpp)
+  set(threads_source dispatch/run/threads.cpp)
   set_property(SOURCE ${threads_source} APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
   # The thread sanitizer would see oneTBB's templates share tasks, but not its binary order them.
   # So the file that holds those templates goes unwatched, and declares what oneTBB guarantees.

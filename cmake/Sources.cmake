@@ -1,44 +1,11 @@
 # The sources of the core. The vector kernels are compiled once for each target.
-target_sources(respool PRIVATE
-  dispatch/axes.cpp
-  dispatch/bind.cpp
-  dispatch/costs.cpp
-  dispatch/describe.cpp
-  dispatch/execute.cpp
-  dispatch/factors.cpp
-  dispatch/job.cpp
-  dispatch/loops.cpp
-  dispatch/overlap.cpp
-  dispatch/packing.cpp
-  dispatch/plan.cpp
-  dispatch/program.cpp
-  dispatch/route.cpp
-  dispatch/run.cpp
-  dispatch/stage.cpp
-  dispatch/targets.cpp
-  dispatch/threads.cpp
-  dispatch/tiling.cpp
-  dispatch/unpool.cpp
-  kernels/scalar/elements.cpp
-  kernels/scalar/folds.cpp
-  kernels/scalar/moves.cpp
-  tables/checks.cpp
-  tables/coordinates.cpp
-  tables/errors.cpp
-  tables/filters.cpp
-  tables/fixed_point.cpp
-  tables/fraction.cpp
-  tables/names.cpp
-  tables/pooling.cpp
-  tables/problem.cpp
-  tables/resize.cpp
-  tables/resize_axes.cpp
-  tables/windows.cpp)
+file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS
+  dispatch/*.cpp kernels/scalar/*.cpp tables/*.cpp)
+target_sources(respool PRIVATE ${respool_core_sources} kernels/nan_watch.cpp)
 
-set(respool_vector_sources
-  argmax copy fixed_point kernel_set map pairs permute pool power reduce sliding stepped
-  transpose weigh)
-list(TRANSFORM respool_vector_sources REPLACE ".+" "kernels/vector/\\0.cpp")
+file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
+# VBMI adds only byte permutes. Its other kernels are those of avx512.
+set(respool_vbmi_sources kernels/vector/kernel_set.cpp kernels/vector/shuffle.cpp)
 
 set(respool_highway_sse4 HWY_SSE4)
 set(respool_highway_avx2 HWY_AVX2)
@@ -59,12 +26,26 @@ foreach(target IN LISTS RESPOOL_TARGETS)
   endif()
 endforeach()
 
+set(respool_compiled_targets "")
 foreach(target IN LISTS respool_possible_targets)
-  if(RESPOOL_TARGETS AND NOT target IN_LIST RESPOOL_TARGETS)
-    continue()
+  if(NOT RESPOOL_TARGETS OR target IN_LIST RESPOOL_TARGETS)
+    list(APPEND respool_compiled_targets ${target})
+    string(TOUPPER ${target} upper)
+    set_property(SOURCE dispatch/targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_HAS_${upper})
   endif()
+endforeach()
+if("avx512vbmi" IN_LIST respool_compiled_targets AND NOT "avx512" IN_LIST respool_compiled_targets)
+  list(APPEND respool_compiled_targets avx512)
+endif()
+
+set(respool_vector_objects "")
+foreach(target IN LISTS respool_compiled_targets)
   # Highway marks each function with its target, so no -m flag reaches shared inline code.
-  add_library(respool_${target} OBJECT ${respool_vector_sources})
+  if(target STREQUAL "avx512vbmi")
+    add_library(respool_${target} OBJECT ${respool_vbmi_sources})
+  else()
+    add_library(respool_${target} OBJECT ${respool_vector_sources})
+  endif()
   target_compile_definitions(respool_${target} PRIVATE
     RESPOOL_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${respool_highway_${target}})
   target_include_directories(respool_${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -77,7 +58,6 @@ foreach(target IN LISTS respool_possible_targets)
     VISIBILITY_INLINES_HIDDEN ON
     POSITION_INDEPENDENT_CODE ON)
   respool_set_warnings(respool_${target})
-  target_sources(respool PRIVATE $<TARGET_OBJECTS:respool_${target}>)
-  string(TOUPPER ${target} upper)
-  set_property(SOURCE dispatch/targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_HAS_${upper})
+  list(APPEND respool_vector_objects $<TARGET_OBJECTS:respool_${target}>)
 endforeach()
+target_sources(respool PRIVATE ${respool_vector_objects})

@@ -3,9 +3,12 @@
 #include <memory>
 #include <new>
 
-#include "dispatch/describe.hpp"
+#include "dispatch/compile.hpp"
 #include "dispatch/plan_impl.hpp"
-#include "dispatch/threads.hpp"
+#include "dispatch/run/execute.hpp"
+#include "dispatch/run/threads.hpp"
+#include "dispatch/run/unpool.hpp"
+#include "dispatch/targets.hpp"
 #include "tables/checks.hpp"
 
 namespace respool {
@@ -19,6 +22,17 @@ Status complete_layouts(Layouts& layouts) {
   if (!layouts.indices) return {};
   RESPOOL_TRY(check_shape("indices shape", layouts.indices->shape));
   return complete_layout("indices", *layouts.indices);
+}
+
+Status make_runner(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
+                   const Runner*& runner) {
+  if (problem.fold == Fold::unpool) return plan_unpool(compiler, problem, layouts, runner);
+  const Program* programs = nullptr;
+  if (!is_empty(layouts.output.shape)) {
+    RESPOOL_TRY(compiler.add_problem(problem, layouts, programs));
+  }
+  runner = compiler.arena.copy(Executor(programs));
+  return runner != nullptr ? Status{} : out_of_memory("a plan");
 }
 
 }  // namespace
@@ -37,26 +51,14 @@ Status Plan::Impl::build(const Operator& op, const Layouts& given, const Executi
   output = {"output", layouts.output};
   if (layouts.indices) indices = {"indices", *layouts.indices};
   RESPOOL_TRY(output.check_distinct());
+  reads_indices = problem.fold == Fold::unpool;
+  if (!reads_indices) RESPOOL_TRY(indices.check_distinct());
 
-  if (problem.fold == Fold::unpool) {
-    RESPOOL_TRY(plan_unpool(problem, layouts, *choice.kernels, arena, unpool));
-    task_count = is_empty(layouts.input.shape) && is_empty(layouts.output.shape) ? 0 : 1;
-  } else if (!is_empty(layouts.output.shape)) {
-    RESPOOL_TRY(indices.check_distinct());
-    RESPOOL_TRY(compile(problem, layouts, *choice.kernels, arena, programs));
-  }
-  vectorized = target != Target::scalar && unpool == nullptr;
-  for (const Program* program = programs; program != nullptr; program = program->next) {
-    task_count += program->task_count;
-    work += program->work;
-    // With room to align it.
-    if (program->scratch_size > 0) {
-      scratch_size = std::max(scratch_size, program->scratch_size + kAlignment);
-    }
-    for (const Pass& pass : program->passes) vectorized &= pass.vectorized;
-  }
-  describe(choice, programs, unpool != nullptr ? "fill, scalar scatter" : "nothing to do",
-           description);
+  RESPOOL_TRY(make_runner({machine_of(target), *choice.kernels, arena}, problem, layouts, runner));
+  scratch_size = runner->scratch_size > 0 ? runner->scratch_size + kAlignment : 0;
+  Writer out(description);
+  out << name(target) << " (" << choice.reason << "): ";
+  runner->describe(out);
   return {};
 }
 
@@ -72,13 +74,15 @@ Result<Plan> Plan::create(const Operator& op, const Layouts& layouts,
 
 Plan::~Plan() { delete impl_; }
 
-std::size_t Plan::task_count() const noexcept { return impl_ ? impl_->task_count : 0; }
+std::size_t Plan::task_count() const noexcept { return impl_ ? impl_->runner->task_count : 0; }
 
 std::size_t Plan::scratch_size() const noexcept { return impl_ ? impl_->scratch_size : 0; }
 
 Target Plan::target() const noexcept { return impl_ ? impl_->target : Target::automatic; }
 
-bool Plan::vectorized() const noexcept { return impl_ != nullptr && impl_->vectorized; }
+bool Plan::vectorized() const noexcept {
+  return impl_ != nullptr && impl_->target != Target::scalar && impl_->runner->vectorized;
+}
 
 const char* Plan::description() const noexcept {
   return impl_ ? impl_->description.data() : "an empty plan";

@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "dispatch/overlap.hpp"
-#include "dispatch/program.hpp"
-#include "dispatch/unpool.hpp"
+#include "dispatch/run/runner.hpp"
 #include "respool/plan.hpp"
+#include "tables/arena.hpp"
 
 namespace respool {
 
@@ -17,23 +17,18 @@ struct Plan::Impl {
   [[nodiscard]] Status check(const Buffers& buffers) const;
   [[nodiscard]] Status check(const Buffers& buffers, std::span<std::byte> scratch) const;
 
-  // These take checked arguments.
-  Status run_tasks(std::int64_t first, std::int64_t end, const Buffers& buffers,
-                   std::byte* scratch) const;
+  // It takes checked arguments.
   Status run_on_workers(int workers, const Buffers& buffers) const;
 
   Arena arena;
-  const Program* programs = nullptr;
-  const Unpool* unpool = nullptr;
+  const Runner* runner = nullptr;
   Footprint input;
   Footprint output;
   Footprint indices;
-  std::int64_t task_count = 0;
-  std::int64_t scratch_size = 0;
-  double work = 0;
+  bool reads_indices = false;
+  std::int64_t scratch_size = 0;  // With room to align it.
   int threads = 0;
   Target target = Target::scalar;
-  bool vectorized = true;
   std::array<char, 256> description{};
 };
 

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <type_traits>
 
-#include "kernels/scalar/scalar.hpp"
 #include "tables/checks.hpp"
 
 namespace respool {
@@ -32,6 +31,11 @@ struct Compiled {
   const KernelSet& (*kernel_set)();
 };
 
+const KernelSet& no_vector_kernels() {
+  static constexpr KernelSet kNone{};
+  return kNone;
+}
+
 // Best first.
 constexpr std::array kCompiled{
 #ifdef RESPOOL_HAS_AVX512VBMI
@@ -49,7 +53,7 @@ constexpr std::array kCompiled{
 #ifdef RESPOOL_HAS_NEON
     Compiled{Target::neon, 0, neon::kernel_set},  // Every 64-bit Arm CPU has it.
 #endif
-    Compiled{Target::scalar, 0, scalar::kernel_set}};
+    Compiled{Target::scalar, 0, no_vector_kernels}};
 
 #if HWY_ARCH_X86
 // SupportedTargets() also points the whole process's dynamic dispatch at the CPU's best target,

@@ -1,7 +1,7 @@
 // Chooses the target of a plan.
 #pragma once
 
-#include "kernels/kernel.hpp"
+#include "kernels/kinds.hpp"
 #include "respool/status.hpp"
 #include "respool/target.hpp"
 

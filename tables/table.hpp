@@ -82,6 +82,11 @@ struct Windows {
     return !adaptive && pad_begin == 0 && start(out_length - 1) + span() <= in_length;
   }
 
+  // Whether every regular window overlaps the input. With dilation its taps may still miss it.
+  [[nodiscard]] bool none_outside() const {
+    return pad_begin < span() && start(out_length - 1) < in_length;
+  }
+
  private:
   // How many of a window's taps lie less than `distance` past its start.
   [[nodiscard]] std::int64_t taps_before(std::int64_t distance) const {

@@ -1,6 +1,10 @@
 #include <array>
 #include <type_traits>
 
+#include "kernels/params/argmax.hpp"
+#include "kernels/params/pool.hpp"
+#include "kernels/params/reduce.hpp"
+#include "kernels/params/weigh.hpp"
 #include "kernels/scalar/elements.hpp"
 #include "kernels/scalar/scalar.hpp"
 
@@ -68,31 +72,31 @@ bool beats(Work value, Work best) {
 
 // Calls `visit(run, output, first source)` for each window.
 template <class Visit>
-void for_each_window(const Block& block, const Setup& setup, Visit visit) {
+void for_each_window(const Loop& loop, const Windows& windows, Visit visit) {
   std::int64_t output = 0;
-  for (const Run& run : block.runs) {
+  for (const Run& run : loop.range->runs) {
     for (std::int64_t i = 0; i < run.outputs; ++i) {
-      visit(run, output++, run.count > 0 ? run.first + i * setup.windows->stride : 0);
+      visit(run, output++, run.count > 0 ? run.first + i * windows.stride : 0);
     }
   }
 }
 
 // `src` is the window's first element, and `stride` that of the folded axis.
-template <class Work>
-Work fold_window(const Block& block, const Setup& setup, const Run& run, const std::byte* src,
+template <class Work, class Params>
+Work fold_window(const Block& block, const Params& params, const Run& run, const std::byte* src,
                  std::ptrdiff_t stride) {
   const std::int64_t count = run.count * std::ssize(block.outer_taps);
   const auto term = [&](std::int64_t t) {
     const std::int64_t outer = t < run.count ? 0 : t / run.count;
-    const std::int64_t source = (t - outer * run.count) * setup.windows->dilation;
+    const std::int64_t source = (t - outer * run.count) * params.windows->dilation;
     const auto value =
-        load<Work>(setup.src_type, src + block.outer_taps[outer].offset + source * stride);
-    if (setup.op != Op::power_sum) return value;
-    if (setup.power == 1) return std::fabs(value);
-    if (setup.power == 2) return value * value;
-    return static_cast<Work>(std::pow(static_cast<double>(std::fabs(value)), setup.power));
+        load<Work>(params.src_type, src + block.outer_taps[outer].offset + source * stride);
+    if (params.combine != Combine::power_sum) return value;
+    if (params.power == 1) return std::fabs(value);
+    if (params.power == 2) return value * value;
+    return static_cast<Work>(std::pow(static_cast<double>(std::fabs(value)), params.power));
   };
-  if (setup.op == Op::max) {
+  if (params.is_max()) {
     Work best = kLowest<Work>;
     for (std::int64_t t = 0; t < count; ++t) {
       if (const Work value = term(t); beats(value, best)) best = value;
@@ -100,7 +104,7 @@ Work fold_window(const Block& block, const Setup& setup, const Run& run, const s
     return best;
   }
   Work sum = 0;
-  if (setup.shape == Shape::reduce) {
+  if constexpr (std::is_same_v<Params, Reduce>) {
     Total<Work> total;
     for (std::int64_t begin = 0; begin < run.count; begin += kReduceBlock) {
       total.add(sum_in_lanes<Work>(begin, std::min(begin + kReduceBlock, run.count), term));
@@ -109,87 +113,95 @@ Work fold_window(const Block& block, const Setup& setup, const Run& run, const s
   } else {
     sum = sum_in_blocks<Work>(count, [&](Work part, std::int64_t t) { return part + term(t); });
   }
-  if constexpr (std::is_same_v<Work, float>) return sum * scale_of(run, block, setup);
-  return setup.mean && count > 0
+  if constexpr (std::is_same_v<Work, float>) return sum * params.scale(run, block);
+  return params.mean && count > 0
              ? sum / static_cast<Work>(static_cast<double>(run.divisor) * block.divisor)
              : sum;
 }
 
-template <class Work>
-void fold_windows(const Block& block, const Setup& setup) {
-  const bool in_rows = setup.shape == Shape::across;
+template <class Work, class Params>
+void fold_windows(const Block& block, const Params& params) {
+  const bool in_rows = std::is_same_v<Params, Pool>;
   const Loop& folded = in_rows ? block.rows : block.columns;
   const Loop& other = in_rows ? block.columns : block.rows;
-  for_each_window(block, setup, [&](const Run& run, std::int64_t j, std::int64_t first) {
-    for (std::int64_t i = 0; i < other.count; ++i) {
-      const std::byte* src = block.src + first * folded.src_stride + i * other.src_stride;
-      store(setup.dst_type, block.dst + j * folded.dst_stride + i * other.dst_stride,
-            fold_window<Work>(block, setup, run, src, folded.src_stride));
+  for_each_window(folded, *params.windows, [&](const Run& run, std::int64_t j, std::int64_t first) {
+    for (std::int64_t p = 0; p < block.planes.count; ++p) {
+      const std::byte* src = block.src + p * block.planes.src_stride + first * folded.src_stride;
+      std::byte* dst = block.dst + p * block.planes.dst_stride + j * folded.dst_stride;
+      for (std::int64_t i = 0; i < other.count; ++i) {
+        store(params.dst_type, dst + i * other.dst_stride,
+              fold_window<Work>(block, params, run, src + i * other.src_stride, folded.src_stride));
+      }
     }
   });
 }
 
 template <class Work>
-void weigh(const Block& block, const Setup& setup) {
-  const Filter& filter = *setup.filter;
+void weigh(const Block& block, const Weigh& params) {
+  const Filter& filter = *params.filter;
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
-    const std::int64_t output = block.first_output + j;
+    const std::int64_t output = block.rows.range->out_begin + j;
     for (std::int64_t x = 0; x < block.columns.count; ++x) {
       const std::byte* src = block.src + x * block.columns.src_stride;
       const auto add = [&](Work sum, std::int64_t t) {
         const std::int64_t entry = output * filter.pitch + t;
         const auto value =
-            load<Work>(setup.src_type,
-                       src + (filter.sources[entry] - block.first_input) * block.rows.src_stride);
+            load<Work>(params.src_type, src + (filter.sources[entry] - block.rows.range->in_begin) *
+                                                  block.rows.src_stride);
         if constexpr (std::is_same_v<Work, float>) {
           return std::fma(value, filter.weights[entry], sum);
         } else {
           return sum + value * filter.precise_weights[entry];
         }
       };
-      store(setup.dst_type, block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride,
+      store(params.dst_type, block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride,
             sum_in_blocks<Work>(filter.counts[output], add));
     }
   }
 }
 
-// A Position is as wide as the Work type, and negative for a window with no element.
 template <class Work, class Position>
-void argmax(const Block& block, const Setup& setup) {
-  for_each_window(block, setup, [&](const Run& run, std::int64_t j, std::int64_t first) {
-    for (std::int64_t x = 0; x < block.columns.count; ++x) {
-      Work best = kLowest<Work>;
-      Position where = std::numeric_limits<Position>::lowest();
-      for (std::int64_t tap = 0; tap < run.count * std::ssize(block.outer_taps); ++tap) {
-        const OuterTap& outer = block.outer_taps[tap / run.count];
-        const std::int64_t source = first + tap % run.count * setup.windows->dilation;
-        const std::byte* src = block.src + outer.offset + source * block.rows.src_stride +
-                               x * block.columns.src_stride;
-        const auto value = load<Work>(setup.src_type, src);
-        if (tap > 0 && !beats(value, best)) continue;
-        best = value;
-        // Unsigned, since spare lanes of scratch hold anything.
-        auto position = static_cast<std::uint64_t>(outer.position + (block.first_input + source) *
-                                                                        block.rows.index_step);
-        if (setup.src_positions != 0) position += read<Position>(src + setup.src_positions);
-        where = static_cast<Position>(position);
-      }
-      std::byte* dst = block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride;
-      write(dst, best);
-      write(dst + setup.dst_positions, where);
-    }
-  });
+void argmax(const Block& block, const Argmax& params) {
+  for_each_window(
+      block.rows, *params.windows, [&](const Run& run, std::int64_t j, std::int64_t first) {
+        for (std::int64_t x = 0; x < block.columns.count; ++x) {
+          Work best = kLowest<Work>;
+          Position where = std::numeric_limits<Position>::lowest();
+          for (std::int64_t tap = 0; tap < run.count * std::ssize(block.outer_taps); ++tap) {
+            const OuterTap& outer = block.outer_taps[tap / run.count];
+            const std::int64_t source = first + tap % run.count * params.windows->dilation;
+            const std::byte* src = block.src + outer.offset + source * block.rows.src_stride +
+                                   x * block.columns.src_stride;
+            const auto value = load<Work>(params.src_type, src);
+            if (tap > 0 && !beats(value, best)) continue;
+            best = value;
+            // Unsigned, since spare lanes of scratch hold anything.
+            auto position = static_cast<std::uint64_t>(
+                outer.position + (block.rows.range->in_begin + source) * block.rows.index_step);
+            if (params.src_positions != 0) position += read<Position>(src + params.src_positions);
+            where = static_cast<Position>(position);
+          }
+          std::byte* dst = block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride;
+          write(dst, best);
+          write(dst + params.dst_positions, where);
+        }
+      });
 }
 
 }  // namespace
 
-Kernel find_fold(const Setup& setup) {
-  if (setup.shape == Shape::argmax) {
-    return setup.precise ? argmax<double, std::int64_t> : argmax<float, std::int32_t>;
-  }
-  if (setup.op == Op::max_of_numbers) return nullptr;
-  if (setup.op == Op::weigh) return setup.precise ? weigh<double> : weigh<float>;
-  return setup.precise ? fold_windows<double> : fold_windows<float>;
+Kernel<Weigh> find(const Weigh& params) { return params.precise ? weigh<double> : weigh<float>; }
+
+Kernel<Pool> find(const Pool& params) {
+  return params.precise ? fold_windows<double, Pool> : fold_windows<float, Pool>;
+}
+
+Kernel<Reduce> find(const Reduce& params) {
+  return params.precise ? fold_windows<double, Reduce> : fold_windows<float, Reduce>;
+}
+
+Kernel<Argmax> find(const Argmax& params) {
+  return params.precise ? argmax<double, std::int64_t> : argmax<float, std::int32_t>;
 }
 
 }  // namespace respool::scalar

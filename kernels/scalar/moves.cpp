@@ -1,5 +1,7 @@
-#include <type_traits>
-
+#include "kernels/params/convert.hpp"
+#include "kernels/params/copy.hpp"
+#include "kernels/params/finishing.hpp"
+#include "kernels/params/indices.hpp"
 #include "kernels/scalar/elements.hpp"
 #include "kernels/scalar/scalar.hpp"
 
@@ -21,7 +23,7 @@ void for_each_element(const Block& block, Visit visit) {
 }
 
 template <std::size_t kBytes>
-void copy(const Block& block, const Setup& /*setup*/) {
+void copy(const Block& block, const Copy& /*params*/) {
   for_each_element(block, [](const std::byte* src, std::byte* dst, std::int64_t, std::int64_t) {
     std::memcpy(dst, src, kBytes);
   });
@@ -37,35 +39,43 @@ Work affine(Work value, const ChannelFactors& factors, std::int64_t channel) {
 }
 
 template <class Work>
-Work apply(const Block& block, const Setup& setup, Work value, std::int64_t column) {
-  switch (setup.op) {
-    case Op::affine:
-      return affine(value, setup.factors,
-                    (block.first_channel + (setup.factors.interleaved ? column : 0)) %
-                        setup.factors.channels);
-    case Op::root:
-      if (setup.power == 2) return std::sqrt(value);
-      return static_cast<Work>(std::pow(static_cast<double>(value), 1 / setup.power));
-    case Op::divide:
-      return value / static_cast<Work>(block.divisor);
-    case Op::requantize:
-      return std::rint(static_cast<float>(value - static_cast<Work>(block.offset)) *
-                       multiplier(setup.quantization, block.divisor)) +
-             static_cast<float>(setup.quantization.y_zero_point);
-    default:
-      return value;
+Work apply(const Finishing& params, Work value, std::int64_t column) {
+  switch (params.finish) {
+    case Finish::affine:
+      return affine(
+          value, params.factors,
+          (params.first_channel + (params.interleaved ? column : 0)) % params.factors.channels);
+    case Finish::root:
+      if (params.power == 2) return std::sqrt(value);
+      return static_cast<Work>(std::pow(static_cast<double>(value), 1 / params.power));
+    case Finish::divide:
+      return value / static_cast<Work>(params.divisor);
+    case Finish::requantize:
+      return std::rint(static_cast<float>(value - static_cast<Work>(params.offset)) *
+                       multiplier(params.quantization, params.divisor)) +
+             static_cast<float>(params.quantization.y_zero_point);
+    case Finish::convert:
+      break;
   }
+  return value;
 }
 
 template <class Work>
-void map(const Block& block, const Setup& setup) {
+void finish(const Block& block, const Finishing& params) {
   for_each_element(block, [&](const std::byte* src, std::byte* dst, std::int64_t, std::int64_t x) {
-    store(setup.dst_type, dst, apply(block, setup, load<Work>(setup.src_type, src), x));
+    store(params.dst_type, dst, apply(params, load<Work>(params.src_type, src), x));
+  });
+}
+
+template <class Work>
+void convert(const Block& block, const Convert& params) {
+  for_each_element(block, [&](const std::byte* src, std::byte* dst, std::int64_t, std::int64_t) {
+    store(params.dst_type, dst, load<Work>(params.src_type, src));
   });
 }
 
 template <class Position>
-void indices(const Block& block, const Setup& /*setup*/) {
+void indices(const Block& block, const Indices& /*params*/) {
   for_each_element(
       block, [&](const std::byte* src, std::byte* dst, std::int64_t y, std::int64_t x) {
         const std::int64_t position = read<Position>(src);
@@ -75,8 +85,10 @@ void indices(const Block& block, const Setup& /*setup*/) {
       });
 }
 
-Kernel find_copy(DataType type) {
-  switch (bytes_of(type)) {
+}  // namespace
+
+Kernel<Copy> find(const Copy& params) {
+  switch (params.element_bytes) {
     case 1:
       return copy<1>;
     case 2:
@@ -90,29 +102,16 @@ Kernel find_copy(DataType type) {
   }
 }
 
-Kernel find(const Setup& setup) {
-  switch (setup.shape) {
-    case Shape::across:
-    case Shape::argmax:
-    case Shape::reduce:
-      return find_fold(setup);
-    case Shape::copy:
-    case Shape::transpose:
-      return find_copy(setup.src_type);
-    case Shape::map:
-      return setup.precise ? map<double> : map<float>;
-    case Shape::indices:
-      return setup.precise ? indices<std::int64_t> : indices<std::int32_t>;
-    default:
-      return nullptr;
-  }
+Kernel<Convert> find(const Convert& params) {
+  return params.precise ? convert<double> : convert<float>;
 }
 
-}  // namespace
+Kernel<Finishing> find(const Finishing& params) {
+  return params.precise ? finish<double> : finish<float>;
+}
 
-const KernelSet& kernel_set() {
-  static constexpr KernelSet kSet{.find = find};
-  return kSet;
+Kernel<Indices> find(const Indices& params) {
+  return params.wide ? indices<std::int64_t> : indices<std::int32_t>;
 }
 
 }  // namespace respool::scalar

@@ -1,13 +1,18 @@
 // The plain C++ kernels. They take any type and any strides, and define the bits that the vector
-// kernels reproduce. There are none for the shapes that are only quicker ways to fold across.
+// kernels reproduce. The kinds of pass that are only quicker ways to the same result have none.
 #pragma once
 
-#include "kernels/kernel.hpp"
+#include "kernels/kinds.hpp"
 
 namespace respool::scalar {
 
-const KernelSet& kernel_set();
-
-Kernel find_fold(const Setup& setup);
+Kernel<Weigh> find(const Weigh& params);
+Kernel<Pool> find(const Pool& params);
+Kernel<Reduce> find(const Reduce& params);
+Kernel<Argmax> find(const Argmax& params);
+Kernel<Indices> find(const Indices& params);
+Kernel<Copy> find(const Copy& params);
+Kernel<Convert> find(const Convert& params);
+Kernel<Finishing> find(const Finishing& params);
 
 }  // namespace respool::scalar

@@ -1,6 +1,7 @@
-// Shape::across: each output row is a fold of whole source rows.
+// Folding across rows: each output row is a fold of whole source rows.
 #pragma once
 
+#include "kernels/params/weigh.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -170,10 +171,10 @@ struct RowsAhead {
   std::ptrdiff_t stride = 0;
   std::ptrdiff_t distance = 0;
 
-  static HWY_INLINE RowsAhead of(const Block& block, const Setup& setup) {
-    if (!setup.streams_src) return {};
-    const auto step = static_cast<std::int64_t>(setup.filter->step + 0.99);
-    return {std::min<std::int64_t>(step, setup.filter->most_taps), block.rows.src_stride,
+  static HWY_INLINE RowsAhead of(const Block& block, const Weigh& params) {
+    if (!params.streams_src) return {};
+    const auto step = static_cast<std::int64_t>(params.filter->step + 0.99);
+    return {std::min<std::int64_t>(step, params.filter->most_taps), block.rows.src_stride,
             step * block.rows.src_stride};
   }
 
@@ -186,14 +187,18 @@ struct RowsAhead {
 };
 
 HWY_INLINE FilterTaps filter_taps(const Block& block, const Filter& filter, std::int64_t row) {
-  const std::int64_t output = block.first_output + row;
+  const std::int64_t output = block.rows.range->out_begin + row;
   return {block.src,
           block.rows.src_stride,
-          block.first_input,
+          block.rows.range->in_begin,
           filter.sources + output * filter.pitch,
           filter.weights + output * filter.pitch,
           filter.counts[output]};
 }
+
+// The float32 kernel for any filter, and the fixed-point one if it is quicker, else null.
+Kernel<Weigh> find_in_floats(const Weigh& params);
+Kernel<Weigh> find_in_fixed_point(const Weigh& params);
 
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -1,4 +1,5 @@
-// Maxima across rows that carry their positions, and the int64 indices made from those.
+// Maxima across rows that carry their positions.
+#include "kernels/params/argmax.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -48,19 +49,20 @@ HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, 
 }
 
 template <bool kCarried>
-void argmax(const Block& given, const Setup& setup) {
+void argmax(const Block& given, const Argmax& params) {
   const Floats d;
   const Block block = given;
-  const std::ptrdiff_t src_positions = setup.src_positions;
-  const std::ptrdiff_t dst_positions = setup.dst_positions;
-  const std::int64_t stride = setup.windows->stride;
+  const std::ptrdiff_t src_positions = params.src_positions;
+  const std::ptrdiff_t dst_positions = params.dst_positions;
+  const std::int64_t stride = params.windows->stride;
+  const std::int64_t first_input = block.rows.range->in_begin;
   std::int64_t j = 0;
-  for (const Run run : block.runs) {
-    const std::int64_t dilation = run.count > 1 ? setup.windows->dilation : 0;
+  for (const Run run : block.rows.range->runs) {
+    const std::int64_t dilation = run.count > 1 ? params.windows->dilation : 0;
     for (std::int64_t i = 0; i < run.outputs; ++i, ++j) {
       const std::int64_t first = run.count > 0 ? run.first + i * stride : 0;
       const Candidates from{block.src + first * block.rows.src_stride,
-                            (block.first_input + first) * block.rows.index_step,
+                            (first_input + first) * block.rows.index_step,
                             run.count,
                             dilation * block.rows.src_stride,
                             dilation * block.rows.index_step,
@@ -81,38 +83,11 @@ void argmax(const Block& given, const Setup& setup) {
   }
 }
 
-void indices(const Block& given, const Setup& /*setup*/) {
-  using Longs = hn::ScalableTag<std::int64_t>;
-  const Longs d;
-  const hn::Rebind<std::int32_t, Longs> positions;
-  const Block block = given;
-  const std::int64_t step = block.columns.index_step;
-  HWY_ALIGN std::int64_t ramp[kLanes<Longs>];
-  for (int i = 0; i < kLanes<Longs>; ++i) ramp[i] = i * step;
-  const auto lane_bases = hn::Load(d, ramp);
+}  // namespace
 
-  for (std::int64_t y = 0; y < block.rows.count; ++y) {
-    const auto* src = elements<std::int32_t>(block.src + y * block.rows.src_stride);
-    std::byte* dst = block.dst + y * block.rows.dst_stride;
-    const std::int64_t row_base = block.first_index + y * block.rows.index_step;
-    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      hn::Vec<Longs> found[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        const auto base = hn::Add(lane_bases, hn::Set(d, row_base + piece.at(i) * step));
-        const auto position = hn::PromoteTo(d, hn::LoadU(positions, src + piece.at(i)));
-        found[i] = hn::Or(hn::Add(base, position), hn::BroadcastSignBit(position));
-      }
-      piece.template store<std::int64_t>(found, dst);
-    });
-  }
+Kernel<Argmax> find(const Argmax& params) {
+  return params.src_positions != 0 ? argmax<true> : argmax<false>;
 }
 
-}  // namespace
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_argmax(const Setup& setup) {
-  if (setup.shape == Shape::indices) return indices;
-  if (setup.src_type != DataType::float32 || setup.dst_type != DataType::float32) return nullptr;
-  return setup.src_positions != 0 ? argmax<true> : argmax<false>;
-}

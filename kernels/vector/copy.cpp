@@ -1,5 +1,5 @@
-// Shape::copy: rows of bytes, each from the source row that its Loop picks. A source whose
-// columns do not advance is one element, repeated.
+// Copying and filling rows of bytes.
+#include "kernels/params/copy.hpp"
 #include "kernels/vector/pieces.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -41,8 +41,8 @@ void fill(const Block& block, std::int64_t element, std::int64_t length) {
   });
 }
 
-void copy(const Block& block, const Setup& setup) {
-  const std::int64_t element = bytes_of(setup.src_type);
+void copy(const Block& block, const Copy& params) {
+  const std::int64_t element = params.element_bytes;
   const std::int64_t length = block.columns.count * element;
   if (block.columns.src_stride == 0 && block.columns.count > 1) return fill(block, element, length);
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
@@ -58,9 +58,8 @@ void copy(const Block& block, const Setup& setup) {
 }
 
 }  // namespace
+
+Kernel<Copy> find(const Copy& /*params*/) { return copy; }
+
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_copy(const Setup& setup) {
-  return setup.src_type == setup.dst_type ? copy : nullptr;
-}

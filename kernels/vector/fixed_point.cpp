@@ -1,5 +1,6 @@
 // Interpolation across rows of 8-bit samples with 16-bit weights. The sums are exact, so they
 // equal those of the float32 kernel, at about half the cost per tap.
+#include "kernels/params/weigh.hpp"
 #include "kernels/vector/across.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -92,15 +93,16 @@ HWY_INLINE void weigh_piece(const Taps& taps, const std::int16_t* weights, float
 }
 
 template <class In>
-void weigh(const Block& given, const Setup& setup) {
+void weigh(const Block& given, const Weigh& params) {
   const Block block = given;
-  const Filter filter = *setup.filter;
+  const Filter filter = *params.filter;
   const std::int64_t length = block.columns.count;
-  if (length < kLanes<Shorts>) return find_weigh(setup)(block, setup);
-  const auto ahead = RowsAhead<In>::of(block, setup);
+  if (length < kLanes<Shorts>) return find_in_floats(params)(block, params);
+  const auto ahead = RowsAhead<In>::of(block, params);
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const FilterTaps taps = filter_taps(block, filter, j);
-    const std::int16_t* weights = filter.fixed_weights + (block.first_output + j) * filter.pitch;
+    const std::int16_t* weights =
+        filter.fixed_weights + (block.rows.range->out_begin + j) * filter.pitch;
     float* dst = elements<float>(block.dst + j * block.rows.dst_stride);
     const auto weigh_row = [&, last = taps.row(taps.count - 1)](const auto& which) RESPOOL_BODY {
       for_each_piece<false>(Shorts{}, length, [&](auto piece) RESPOOL_BODY {
@@ -117,15 +119,16 @@ void weigh(const Block& given, const Setup& setup) {
 }
 
 }  // namespace
-}  // namespace respool::RESPOOL_TARGET
-HWY_AFTER_NAMESPACE();
 
-respool::Kernel respool::RESPOOL_TARGET::find_fixed_point(const Setup& setup) {
+Kernel<Weigh> find_in_fixed_point(const Weigh& params) {
   // Up to here, converting the samples costs no more than converting the sums.
   constexpr int kMostFloatTaps = 3;
-  if (setup.filter->fixed_weights == nullptr || setup.filter->most_taps <= kMostFloatTaps ||
-      setup.dst_type != DataType::float32) {
+  if (params.filter->fixed_weights == nullptr || params.filter->most_taps <= kMostFloatTaps ||
+      params.dst_type != DataType::float32) {
     return nullptr;
   }
-  return ByteTypes::find(setup.src_type, []<class In>() { return weigh<In>; });
+  return ByteTypes::find(params.src_type, []<class In>() { return weigh<In>; });
 }
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -2,6 +2,7 @@
 // in table order, which is what makes every kernel and target give the same bits.
 #pragma once
 
+#include "kernels/params/pooling.hpp"
 #include "kernels/vector/vector.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -40,7 +41,7 @@ HWY_INLINE void challenge(V& best, V& where, V value, V position) {
   where = hn::IfThenElse(wins, position, where);
 }
 
-struct Weigh {
+struct Weighted {
   static constexpr bool kAdds = true;
   double power;
 
@@ -106,7 +107,8 @@ struct Max {
 #if HWY_ARCH_ARM_A64
       return V(vmaxq_f32(a.raw, b.raw));  // Highway's Max is the form that drops a NaN.
 #else
-      return hn::Or(hn::Max(a, b), hn::VecFromMask(hn::DFromV<V>{}, hn::IsEitherNaN(a, b)));
+      // A sum is a NaN that still rounds to one in a narrower type.
+      return hn::IfThenElse(hn::IsEitherNaN(a, b), hn::Add(a, b), hn::Max(a, b));
 #endif
     } else {
       return hn::Max(a, b);
@@ -125,6 +127,15 @@ struct Max {
     return best;
   }
 };
+
+// `make.operator()<Fold>()` for the maximum of floats that the parameters ask for.
+template <class Make>
+auto find_max(const Pooling& params, Make make) {
+  if constexpr (!kTarget.max_keeps_nan) {
+    if (params.combine == Combine::max_of_numbers) return make.template operator()<Max<false>>();
+  }
+  return make.template operator()<Max<true>>();
+}
 
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();

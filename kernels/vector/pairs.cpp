@@ -1,5 +1,5 @@
-// Shape::pairs: pooling across rows, and then each two neighbouring columns, in one pass. Every
-// window is full, so a block has a single Run.
+// Pooling across rows, and then each two neighbouring columns, in one pass.
+#include "kernels/params/pairs.hpp"
 #include "kernels/vector/across.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,16 +37,16 @@ struct Paired {
 };
 
 template <class Fold, class In, class Out, int kTaps, class D>
-HWY_NOINLINE void pool_pairs(D d, const Block& given, const Setup& setup) {
+HWY_NOINLINE void pool_pairs(D d, const Block& given, const Pairs& params) {
   const Block block = given;
-  const Run run = block.runs[0];
+  const Run run = block.rows.range->runs[0];
   const std::ptrdiff_t stride = block.rows.src_stride;
-  const std::ptrdiff_t step = run.outputs > 1 ? setup.windows->stride * stride : 0;
-  const float scale = setup.mean ? 0.5F : 1;
-  HeldTaps<kTaps> first{.rows = {}, .weights = {}, .scale = scale_of(run, block, setup)};
+  const std::ptrdiff_t step = run.outputs > 1 ? params.windows->stride * stride : 0;
+  const float scale = params.mean ? 0.5F : 1;
+  HeldTaps<kTaps> first{.rows = {}, .weights = {}, .scale = params.scale(run, block)};
   for (int t = 0; t < kTaps; ++t) {
     first.rows[t] = block.src + block.outer_taps[t / 2].offset +
-                    (run.first + t % 2 * setup.windows->dilation) * stride;
+                    (run.first + t % 2 * params.windows->dilation) * stride;
   }
   for (std::int64_t j = 0; j < run.outputs; ++j) {
     HeldTaps<kTaps> taps = first;
@@ -59,14 +59,16 @@ HWY_NOINLINE void pool_pairs(D d, const Block& given, const Setup& setup) {
 }
 
 // 2x2 maxima with their positions, for a plane stored in row-major order.
-void argmax_pairs(const Block& given, const Setup& setup) {
+void argmax_pairs(const Block& given, const Pairs& params) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
   const Block block = given;
-  const Run run = block.runs[0];
-  const std::int64_t stride = run.outputs > 1 ? setup.windows->stride : 0;
-  const std::int64_t dilation = setup.windows->dilation;
-  const std::ptrdiff_t positions = setup.dst_positions;
+  const Run run = block.rows.range->runs[0];
+  const std::int64_t stride = run.outputs > 1 ? params.windows->stride : 0;
+  const std::int64_t dilation = params.windows->dilation;
+  const std::int64_t first_row = block.rows.range->in_begin;
+  const std::int64_t first_column = block.columns.range->in_begin;
+  const std::ptrdiff_t positions = params.dst_positions;
   const auto all = [&](std::int64_t value)
                        RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
   const auto right = all(block.columns.index_step);
@@ -93,8 +95,8 @@ void argmax_pairs(const Block& given, const Setup& setup) {
         challenge(best[i], where[i], tap(lower, std::false_type{}), hn::BitCast(d, down));
         challenge(best[i], where[i], tap(lower, std::true_type{}),
                   hn::BitCast(d, hn::Add(down, right)));
-        const auto corner = all((block.first_input + row) * block.rows.index_step +
-                                (block.first_column + 2 * piece.at(i)) * block.columns.index_step);
+        const auto corner = all((first_row + row) * block.rows.index_step +
+                                (first_column + 2 * piece.at(i)) * block.columns.index_step);
         best[i] = in_order(best[i]);
         where[i] =
             hn::BitCast(d, hn::Add(hn::BitCast(ints, in_order(where[i])), hn::Add(corner, lanes)));
@@ -106,32 +108,27 @@ void argmax_pairs(const Block& given, const Setup& setup) {
 }
 
 template <class Fold, class In, class Out, class Work = float>
-void pairs(const Block& block, const Setup& setup) {
+void pairs(const Block& block, const Pairs& params) {
   with_fitting_vector(hn::ScalableTag<Work>{}, block.columns.count, [&](auto d) RESPOOL_BODY {
-    if (block.outer_taps.size() == 1) return pool_pairs<Fold, In, Out, 2>(d, block, setup);
-    pool_pairs<Fold, In, Out, 4>(d, block, setup);
+    if (block.outer_taps.size() == 1) return pool_pairs<Fold, In, Out, 2>(d, block, params);
+    pool_pairs<Fold, In, Out, 4>(d, block, params);
   });
 }
 
 }  // namespace
+
+Kernel<Pairs> find(const Pairs& params) {
+  if (params.dst_positions != 0) return argmax_pairs;
+  if (is_8_bit_integer(params.src_type)) {
+    return ByteTypes::find(params.src_type, [&]<class T>() {
+      return params.is_max() ? pairs<Max<false>, T, T, T> : pairs<Sum<false>, T, float>;
+    });
+  }
+  return FloatTypes::find(params.src_type, [&]<class T>() {
+    if (!params.is_max()) return pairs<Sum<false>, T, T>;
+    return find_max(params, []<class Fold>() { return pairs<Fold, T, T>; });
+  });
+}
+
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_pairs(const Setup& setup) {
-  if (setup.dst_positions != 0) return argmax_pairs;
-  const bool keeps_type = setup.src_type == setup.dst_type;
-  if (setup.op == Op::sum && is_8_bit_integer(setup.src_type)) {
-    if (setup.dst_type != DataType::float32) return nullptr;
-    return ByteTypes::find(setup.src_type, []<class T>() { return pairs<Sum<false>, T, float>; });
-  }
-  if (!keeps_type) return nullptr;
-  if (setup.op == Op::sum) {
-    return FloatTypes::find(setup.src_type, []<class T>() { return pairs<Sum<false>, T, T>; });
-  }
-  if (setup.op != Op::max) return nullptr;
-  if (is_8_bit_integer(setup.src_type)) {
-    return ByteTypes::find(setup.src_type, []<class T>() { return pairs<Max<false>, T, T, T>; });
-  }
-  return Types<float, hwy::float16_t>::find(setup.src_type,
-                                            []<class T>() { return pairs<Max<true>, T, T>; });
-}

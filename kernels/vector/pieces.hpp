@@ -19,7 +19,7 @@ HWY_INLINE Stored<T>* elements(std::byte* row) {
 }
 
 // AVX-512 masks its loads and stores. Elsewhere a partial vector is built in steps.
-inline constexpr bool kPartsAreCheap = kLanes<Bytes> == 64;
+inline constexpr bool kPartsAreCheap = kTarget.masks;
 
 // Parts move as bytes, which need no alignment.
 template <class D>

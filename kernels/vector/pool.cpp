@@ -1,6 +1,7 @@
 // Pooling across rows.
 #include <utility>
 
+#include "kernels/params/pool.hpp"
 #include "kernels/vector/across.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -91,11 +92,11 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
 }
 
 template <class Fold, class In, class Out, class Work = float>
-void pool(const Block& block, const Setup& setup) {
-  const Windows& windows = *setup.windows;
+void pool(const Block& block, const Pool& params) {
+  const Windows& windows = *params.windows;
   const std::ptrdiff_t stride = block.rows.src_stride;
   std::int64_t j = 0;
-  for (const Run& run : block.runs) {
+  for (const Run& run : block.rows.range->runs) {
     const std::ptrdiff_t spacing = run.count > 1 ? windows.dilation * stride : 0;
     const std::int64_t count = run.count * std::ssize(block.outer_taps);
     std::ptrdiff_t offsets[kMostFusedTaps];
@@ -111,35 +112,30 @@ void pool(const Block& block, const Setup& setup) {
               block.dst + j * block.rows.dst_stride,
               block.columns.count};
     pool_run<In, Out, Work>(
-        Fold{setup.power},
-        {block.src + run.first * stride, offsets, spacing, count, scale_of(run, block, setup)},
-        rows);
+        Fold{params.power},
+        {block.src + run.first * stride, offsets, spacing, count, params.scale(run, block)}, rows);
     j += run.outputs;
   }
 }
 
 }  // namespace
+
+Kernel<Pool> find(const Pool& params) {
+  if (params.combine == Combine::sum) {
+    return find_conversion<AllTypes, FloatTypes>(
+        params, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });
+  }
+  if (params.combine == Combine::power_sum) {
+    return FloatTypes::find(params.src_type, []<class In>() { return pool<Sum<true>, In, float>; });
+  }
+  if (is_8_bit_integer(params.src_type)) {
+    return ByteTypes::find(params.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
+  }
+  return find_max(params, [&]<class Fold>() {
+    return find_conversion<FloatTypes, FloatTypes>(
+        params, []<class In, class Out>() { return pool<Fold, In, Out>; });
+  });
+}
+
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_pool(const Setup& setup) {
-  using OnlyFloat = Types<float>;
-  switch (setup.op) {
-    case Op::sum:
-      return find_conversion<AllTypes, FloatTypes>(
-          setup, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });
-    case Op::power_sum:
-      return find_conversion<FloatTypes, OnlyFloat>(
-          setup, []<class In, class Out>() { return pool<Sum<true>, In, Out>; });
-    case Op::max_of_numbers:
-      return find_conversion<OnlyFloat, OnlyFloat>(
-          setup, []<class In, class Out>() { return pool<Max<false>, In, Out>; });
-    default:
-      if (is_8_bit_integer(setup.src_type) && setup.dst_type == setup.src_type) {
-        return ByteTypes::find(setup.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
-      }
-      // The NaN that a maximum makes does not round to bfloat16.
-      return find_conversion<FloatTypes, Types<hwy::float16_t>>(
-          setup, []<class In, class Out>() { return pool<Max<true>, In, Out>; });
-  }
-}

@@ -1,5 +1,5 @@
-// Shape::reduce: long contiguous windows, folded in kReduceLanes lanes whatever the vector width.
-// Shape::find_nan is a reduction too.
+// Long contiguous windows, folded in kReduceLanes lanes whatever the vector width.
+#include "kernels/params/reduce.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -87,15 +87,15 @@ HWY_NOINLINE float sum_blocks(Fold fold, const std::byte* src, std::int64_t coun
 }
 
 template <class Fold, class In>
-void reduce(const Block& block, const Setup& setup) {
-  const Fold fold{setup.power};
+void reduce(const Block& block, const Reduce& params) {
+  const Fold fold{params.power};
   std::int64_t j = 0;
-  for (const Run& run : block.runs) {
+  for (const Run& run : block.columns.range->runs) {
     const auto fold_block = BlockFold<In, Fold>::of(fold, run.count);
-    const float scale = scale_of(run, block, setup);
+    const float scale = params.scale(run, block);
     const std::byte* src = block.src + run.first * sizeof(In);
     std::byte* dst = block.dst + j * block.columns.dst_stride;
-    const std::ptrdiff_t step = run.count > 0 ? setup.windows->stride * sizeof(In) : 0;
+    const std::ptrdiff_t step = run.count > 0 ? params.windows->stride * sizeof(In) : 0;
     // A run's own outputs go innermost if there are several, so that memory is read in order.
     Loop inner{run.outputs, step, block.columns.dst_stride};
     Loop outer = block.rows;
@@ -114,38 +114,21 @@ void reduce(const Block& block, const Setup& setup) {
   }
 }
 
-void find_nan(const Block& block, const Setup& /*setup*/) {
-  const Floats d;
-  auto found = hn::MaskFalse(d);
-  for (std::int64_t y = 0; y < block.rows.count; ++y) {
-    const std::byte* src = block.src + y * block.rows.src_stride;
-    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      for (int i = 0; i < Piece::kVectors; i += 2) {
-        found = hn::Or(found,
-                       hn::IsEitherNaN(piece.template load<float>(src, i),
-                                       piece.template load<float>(src, (i + 1) % Piece::kVectors)));
-      }
-    });
+}  // namespace
+
+Kernel<Reduce> find(const Reduce& params) {
+  if (params.combine == Combine::power_sum) {
+    return FloatTypes::find(params.src_type, []<class In>() { return reduce<Sum<true>, In>; });
   }
-  if (!hn::AllFalse(d, found)) *block.dst = std::byte{1};
+  return AllTypes::find(params.src_type, [&]<class In>() {
+    if (!params.is_max()) return reduce<Sum<false>, In>;
+    if constexpr (std::is_integral_v<In>) {
+      return reduce<Max<false>, In>;
+    } else {
+      return find_max(params, []<class Fold>() { return reduce<Fold, In>; });
+    }
+  });
 }
 
-}  // namespace
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_reduce(const Setup& setup) {
-  if (setup.shape == Shape::find_nan) {
-    return setup.src_type == DataType::float32 ? find_nan : nullptr;
-  }
-  if (setup.dst_type != DataType::float32) return nullptr;
-  switch (setup.op) {
-    case Op::sum:
-      return AllTypes::find(setup.src_type, []<class In>() { return reduce<Sum<false>, In>; });
-    case Op::power_sum:
-      return FloatTypes::find(setup.src_type, []<class In>() { return reduce<Sum<true>, In>; });
-    default:
-      return AllTypes::find(setup.src_type,
-                            []<class In>() { return reduce<Max<!std::is_integral_v<In>>, In>; });
-  }
-}

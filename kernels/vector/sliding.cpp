@@ -1,6 +1,7 @@
-// Shape::sliding: maxima of windows that overlap, at three comparisons per output however long
-// they are. The windows that share a pivot row split there into a suffix and a prefix, and each
-// of those extends its neighbour's. Windows are regular and not dilated, and none is empty.
+// Maxima of windows that overlap, at three comparisons per output however long they are. The
+// windows that share a pivot row split there into a suffix and a prefix, and each of those extends
+// its neighbour's.
+#include "kernels/params/sliding.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -53,11 +54,12 @@ HWY_INLINE void fold_around(const Block& block, const Reach& reach, std::int64_t
 }
 
 template <class Fold, class T>
-void slide(const Block& given, const Setup& setup) {
+void slide(const Block& given, const Sliding& params) {
   const Block block = given;
-  const Windows& windows = *setup.windows;
-  const Reach reach{windows.start(block.first_output) - block.first_input, windows.stride,
-                    windows.kernel, windows.in_length - block.first_input};
+  const Windows& windows = *params.windows;
+  const Range& range = *block.rows.range;
+  const Reach reach{windows.start(range.out_begin) - range.in_begin, windows.stride, windows.kernel,
+                    windows.in_length - range.in_begin};
   with_fitting_vector(hn::ScalableTag<T>{}, block.columns.count, [&]<class D>(D d) RESPOOL_BODY {
     for (std::int64_t begin = 0, end = 0; begin < block.rows.count; begin = end) {
       const std::int64_t pivot = reach.end(begin) - 1;
@@ -70,13 +72,13 @@ void slide(const Block& given, const Setup& setup) {
 }
 
 }  // namespace
+
+Kernel<Sliding> find(const Sliding& params) {
+  if (params.src_type == DataType::float32) {
+    return find_max(params, []<class Fold>() { return slide<Fold, float>; });
+  }
+  return ByteTypes::find(params.src_type, []<class T>() { return slide<Max<false>, T>; });
+}
+
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_sliding(const Setup& setup) {
-  if (setup.src_type != setup.dst_type) return nullptr;
-  if (setup.src_type == DataType::float32) {
-    return setup.op == Op::max ? slide<Max<true>, float> : slide<Max<false>, float>;
-  }
-  return ByteTypes::find(setup.src_type, []<class T>() { return slide<Max<false>, T>; });
-}

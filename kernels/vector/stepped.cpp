@@ -1,5 +1,6 @@
-// Shape::stepped: pooling within rows that hold their padding, so that there is no border. Each
-// tap is one unaligned load; at stride 2, every other result is kept.
+// Pooling within rows that hold their padding, so that there is no border. Each tap is one
+// unaligned load; at stride 2, every other result is kept.
+#include "kernels/params/stepped.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
 
@@ -47,12 +48,12 @@ HWY_INLINE void fold_windows(D d, Fold fold, const T* src, Piece piece, std::int
 }
 
 template <class Fold, class Out, int kStride, int kTaps, class D>
-HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
-  const Fold fold{setup.power};
+HWY_NOINLINE void step_rows(D d, const Block& block, const Stepped& params) {
+  const Fold fold{params.power};
   const Loop rows = block.rows;
-  const std::int64_t taps = setup.windows->kernel;
-  const std::int64_t spacing = setup.windows->dilation * setup.pixel;
-  const std::int64_t length = block.columns.count * setup.pixel;
+  const std::int64_t taps = params.windows->kernel;
+  const std::int64_t spacing = params.windows->dilation * params.pixel;
+  const std::int64_t length = block.columns.count * params.pixel;
   const std::byte* first_src = block.src;
   std::byte* first_dst = block.dst;
   const auto run = [&]([[maybe_unused]] const auto& scale_at) RESPOOL_BODY {
@@ -71,50 +72,49 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Setup& setup) {
     }
   };
   if constexpr (std::is_same_v<Fold, Sum<false>>) {
-    if (setup.scales != nullptr) {
-      const float* scales = setup.scales + block.first_output * setup.pixel;
+    if (params.scales != nullptr) {
+      const float* scales = params.scales + block.columns.range->out_begin * params.pixel;
       return run([&](std::int64_t x) RESPOOL_BODY { return hn::LoadU(d, scales + x); });
     }
   }
-  const auto scale = hn::Set(Floats{}, setup.scale);
+  const auto scale = hn::Set(Floats{}, params.scale(static_cast<double>(taps)));
   run([&](std::int64_t) RESPOOL_BODY { return scale; });
 }
 
 template <class Fold, class In, class Out>
-void stepped(const Block& block, const Setup& setup) {
-  const std::int64_t taps = setup.windows->dilation == 1 ? setup.windows->kernel : 0;
+void stepped(const Block& block, const Stepped& params) {
+  const std::int64_t taps = params.windows->dilation == 1 ? params.windows->kernel : 0;
   with_fitting_vector(
-      hn::ScalableTag<In>{}, block.columns.count * setup.pixel, [&](auto d) RESPOOL_BODY {
-        if (setup.windows->stride == 1) {
-          if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, setup);
+      hn::ScalableTag<In>{}, block.columns.count * params.pixel, [&](auto d) RESPOOL_BODY {
+        if (params.windows->stride == 1) {
+          if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, params);
           if constexpr (std::is_same_v<Fold, Max<false>>) {
-            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, setup);
+            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, params);
           }
-          return step_rows<Fold, Out, 1, 0>(d, block, setup);
+          return step_rows<Fold, Out, 1, 0>(d, block, params);
         }
-        if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, setup);
-        if (taps == 3) return step_rows<Fold, Out, 2, 3>(d, block, setup);
+        if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, params);
+        if (taps == 3) return step_rows<Fold, Out, 2, 3>(d, block, params);
         if constexpr (std::is_same_v<Out, float> && std::is_same_v<Fold, Sum<false>>) {
-          if (taps == 4) return step_rows<Fold, Out, 2, 4>(d, block, setup);
+          if (taps == 4) return step_rows<Fold, Out, 2, 4>(d, block, params);
         }
-        step_rows<Fold, Out, 2, 0>(d, block, setup);
+        step_rows<Fold, Out, 2, 0>(d, block, params);
       });
 }
 
 }  // namespace
-}  // namespace respool::RESPOOL_TARGET
-HWY_AFTER_NAMESPACE();
 
-respool::Kernel respool::RESPOOL_TARGET::find_stepped(const Setup& setup) {
-  if (setup.src_type != DataType::float32) {
-    if (setup.op != Op::max || setup.dst_type != setup.src_type) return nullptr;
-    return ByteTypes::find(setup.src_type, []<class T>() { return stepped<Max<false>, T, T>; });
+Kernel<Stepped> find(const Stepped& params) {
+  if (params.src_type != DataType::float32) {
+    return ByteTypes::find(params.src_type, []<class T>() { return stepped<Max<false>, T, T>; });
   }
-  if (setup.op == Op::sum) {
-    return FloatTypes::find(setup.dst_type,
+  if (params.combine == Combine::sum) {
+    return FloatTypes::find(params.dst_type,
                             []<class Out>() { return stepped<Sum<false>, float, Out>; });
   }
-  if (setup.dst_type != DataType::float32) return nullptr;
-  if (setup.op == Op::power_sum) return stepped<Sum<true>, float, float>;
-  return setup.op == Op::max ? stepped<Max<true>, float, float> : stepped<Max<false>, float, float>;
+  if (params.combine == Combine::power_sum) return stepped<Sum<true>, float, float>;
+  return find_max(params, []<class Fold>() { return stepped<Fold, float, float>; });
 }
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

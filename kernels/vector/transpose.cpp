@@ -1,4 +1,5 @@
-// Shape::transpose: row y of the source becomes column y of the destination.
+// Row y of the source becomes column y of the destination.
+#include "kernels/params/transpose.hpp"
 #include "kernels/vector/pieces.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -120,7 +121,7 @@ bool try_pixels(const Block& block) {
 }
 
 template <class T>
-void transpose(const Block& given, const Setup& /*setup*/) {
+void transpose(const Block& given, const Transpose& /*params*/) {
   const Block block = given;
   if (block.rows.count >= kSide<T> && block.columns.count >= kSide<T>) {
     return transpose_patches(hn::ScalableTag<T>{}, block);
@@ -135,19 +136,11 @@ void transpose(const Block& given, const Setup& /*setup*/) {
 }
 
 }  // namespace
+
+Kernel<Transpose> find(const Transpose& params) {
+  if (params.element_bytes == 1) return transpose<std::uint8_t>;
+  return params.element_bytes == 2 ? transpose<std::uint16_t> : transpose<std::uint32_t>;
+}
+
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
-
-respool::Kernel respool::RESPOOL_TARGET::find_transpose(const Setup& setup) {
-  if (setup.src_type != setup.dst_type) return nullptr;
-  switch (bytes_of(setup.src_type)) {
-    case 1:
-      return transpose<std::uint8_t>;
-    case 2:
-      return transpose<std::uint16_t>;
-    case 4:
-      return transpose<std::uint32_t>;
-    default:
-      return nullptr;
-  }
-}

@@ -10,7 +10,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "kernels/kernel.hpp"
+#include "kernels/kinds.hpp"
 #include "tables/types.hpp"
 
 // A lambda needs its target spelled out, and is only a way to share a loop's body.
@@ -26,24 +26,21 @@ using Bytes = hn::ScalableTag<std::uint8_t>;
 template <class D>
 inline constexpr std::int64_t kLanes = hn::MaxLanes(D{});
 
-// Only VBMI permutes bytes across a wide vector's 16-byte blocks.
-inline constexpr std::int64_t kByteWindow = HWY_TARGET == HWY_AVX3_DL ? kLanes<Bytes> : 16;
+constexpr Vectors vectors_of_target() {
+  if (HWY_TARGET == HWY_AVX3_DL) return kAvx512VbmiVectors;
+  if (HWY_TARGET == HWY_AVX3) return kAvx512Vectors;
+  if (HWY_TARGET == HWY_AVX2) return kAvx2Vectors;
+  return HWY_TARGET == HWY_SSE4 ? kSse4Vectors : kNeonVectors;
+}
+
+inline constexpr Vectors kTarget = vectors_of_target();
+static_assert(kTarget.bytes == kLanes<Bytes>);
 
 const KernelSet& kernel_set();
 
-// One for each source file.
-Kernel find_weigh(const Setup& setup);
-Kernel find_fixed_point(const Setup& setup);
-Kernel find_pool(const Setup& setup);
-Kernel find_pairs(const Setup& setup);
-Kernel find_sliding(const Setup& setup);
-Kernel find_argmax(const Setup& setup);
-Kernel find_permute(const Setup& setup);
-Kernel find_stepped(const Setup& setup);
-Kernel find_reduce(const Setup& setup);
-Kernel find_copy(const Setup& setup);
-Kernel find_transpose(const Setup& setup);
-Kernel find_map(const Setup& setup);
+#define RESPOOL_DECLARE_FINDER(Name) Kernel<Name> find(const Name& params);
+RESPOOL_KINDS(RESPOOL_DECLARE_FINDER)
+#undef RESPOOL_DECLARE_FINDER
 
 template <class T>
 constexpr DataType type_of() {
@@ -53,14 +50,15 @@ constexpr DataType type_of() {
   return std::is_same_v<T, std::int8_t> ? DataType::int8 : DataType::float32;
 }
 
-// A list of element types. `find(type, make)` is `make.operator()<T>()` for the one that matches.
-template <class... T>
+// A list of element types. `find(type, make)` is `make.operator()<T>()` for the one that matches,
+// or null.
+template <class First, class... Others>
 struct Types {
   template <class Make>
-  static Kernel find(DataType type, Make make) {
-    Kernel kernel = nullptr;
-    ((kernel = type == type_of<T>() ? make.template operator()<T>() : kernel), ...);
-    return kernel;
+  static auto find(DataType type, Make make) -> decltype(make.template operator()<First>()) {
+    if (type == type_of<First>()) return make.template operator()<First>();
+    if constexpr (sizeof...(Others) > 0) return Types<Others...>::find(type, make);
+    return nullptr;
   }
 };
 
@@ -68,15 +66,14 @@ using FloatTypes = Types<float, hwy::float16_t, hwy::bfloat16_t>;
 using ByteTypes = Types<std::uint8_t, std::int8_t>;
 using AllTypes = Types<float, hwy::float16_t, hwy::bfloat16_t, std::uint8_t, std::int8_t>;
 
-// Kernels convert on one side only: `make.operator()<In, Out>()` has float32 on the other.
+// Most kernels convert on one side only: `make.operator()<In, Out>()` has float32 on the other.
 template <class Ins, class Outs, class Make>
-Kernel find_conversion(const Setup& setup, Make make) {
-  if (setup.dst_type == DataType::float32) {
-    return Ins::find(setup.src_type,
+auto find_conversion(const Conversion& types, Make make) {
+  if (types.dst_type == DataType::float32) {
+    return Ins::find(types.src_type,
                      [&]<class In>() { return make.template operator()<In, float>(); });
   }
-  if (setup.src_type != DataType::float32) return nullptr;
-  return Outs::find(setup.dst_type,
+  return Outs::find(types.dst_type,
                     [&]<class Out>() { return make.template operator()<float, Out>(); });
 }
 

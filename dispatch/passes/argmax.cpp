@@ -1,0 +1,46 @@
+// Maxima across rows that carry their positions.
+#include "kernels/params/argmax.hpp"
+
+#include "dispatch/passes/common.hpp"
+#include "dispatch/sort.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  const Folding* folding = job.next(src);
+  if (folding == nullptr || !job.problem.with_indices) return;
+  offers.add(job.after(src), job.computes_in_vectors(src) && src.type == DataType::float32 &&
+                                 pixel_of(job, src, folding->axis) > 1);
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const Folding& folding = *job.next(pass.src);
+  const double taps = taps_of(job, folding);
+  if (!pass.vectorized) return scalar_cost(job, pass, taps);
+  return cost_of(job, pass,
+                 {.row = row_across(job, pass, folding.axis),
+                  .lanes = lanes_of(job, DataType::float32),
+                  .per_vector = 2.5 * taps + 2 * job.tuning.store,
+                  .per_row = 6 + 3 * taps,
+                  .parts = taps + 2});
+}
+
+Status prepare(Builder& builder) {
+  const int axis = builder.folding().axis;
+  Loops loops = loops_across(builder);
+  // Outer taps are listed from the outermost loop in, and must come in row-major order.
+  sort_falling(loops.outer.data(), loops.outer_count, [&](const TileLoop& loop) {
+    return loops.pooled[loop.axis] ? builder.axes[loop.axis].logical : -1;
+  });
+  builder.list_runs(axis);
+  return builder.add(loops,
+                     Argmax{builder.conversion(), builder.axes[axis].windows,
+                            builder.pass.src.positions ? builder.src.size : 0, builder.dst.size});
+}
+
+}  // namespace
+
+const PassKind kArgmax{"argmax", offer, cost, nullptr, prepare};
+
+}  // namespace respool

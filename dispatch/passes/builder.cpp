@@ -1,0 +1,64 @@
+#include "dispatch/passes/builder.hpp"
+
+#include "kernels/nan_watch.hpp"
+#include "tables/types.hpp"
+
+namespace respool {
+
+Status Builder::build(Route route) {
+  Storage between = tensor_storage(axes, Place::input);
+  for (std::size_t i = 0; i < route.size(); ++i) {
+    pass = route[i];
+    src = between;
+    if (i + 1 == route.size()) {
+      between = tensor_storage(axes, Place::output);
+    } else {
+      RESPOOL_TRY(place_source(job, tiling, route[i + 1], program_.buffer_bytes, between));
+    }
+    dst = between;
+    RESPOOL_TRY(pass.kind->prepare(*this));
+  }
+  program_.scratch_size = program_.buffer_bytes;
+  for (int axis = 0; axis < axes.rank; ++axis) {
+    if (!program_.listed[axis]) continue;
+    program_.runs_offset[axis] = program_.scratch_size;
+    program_.scratch_size += tiling[axis].outputs * static_cast<std::int64_t>(sizeof(Run));
+  }
+  program_.scratch_size = round_up(program_.scratch_size, kAlignment);
+  return {};
+}
+
+AxisSet Builder::folded() const {
+  AxisSet set;
+  for (int i = pass.src.foldings; i < pass.dst.foldings; ++i) {
+    set |= job.arithmetic.foldings[i].axes;
+  }
+  return set;
+}
+
+Pooling Builder::pooling() const {
+  const Problem& problem = job.problem;
+  Combine combine = problem.fold == Fold::max ? Combine::max : Combine::sum;
+  if (problem.power && pass.src.foldings == 0) combine = Combine::power_sum;
+  return {conversion(), combine, problem.mean, problem.power.value_or(1)};
+}
+
+bool Builder::streams_dst() const {
+  return pass.dst.place == Place::output && bytes_in(axes, pass.dst) > job.tuning.cached_bytes;
+}
+
+void Builder::list_runs(int axis) { program_.listed.set(axis); }
+
+void Builder::link(Call& call) {
+  call.name = pass.kind->name;
+  call.folds = folded();
+  *last_link_ = &call;
+  last_link_ = &call.next;
+}
+
+bool Builder::has_quicker_maximum(const Pooling& params) const {
+  return params.is_max() && is_float(job.input.type) && !job.problem.with_indices &&
+         !job.vectors.max_keeps_nan && NanWatch::works();
+}
+
+}  // namespace respool

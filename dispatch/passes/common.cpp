@@ -1,0 +1,95 @@
+#include "dispatch/passes/common.hpp"
+
+namespace respool {
+
+bool is_row_of_pixels(const Job& job, const Buffer& src, int axis) {
+  for (int i = job.axes.last(); src.order[i] != axis; --i) {
+    if (job.axes[src.order[i]].folded() && !src.folded[src.order[i]]) return false;
+  }
+  return dense_through(job.axes, src, src.order, axis);
+}
+
+bool fits_output_across(const Job& job, const Buffer& src, int axis) {
+  const DenseRun run = dense_run(job.axes, job.output, src.order, axis);
+  return run.unbroken || run.length > 1;
+}
+
+bool fits_output_along(const Job& job, const Buffer& src, int axis) {
+  return dense_through(job.axes, job.output, src.order, axis);
+}
+
+void offer_folded(const Job& job, const Buffer& folded, bool writes_output, Offers& offers) {
+  if (writes_output && job.complete(folded)) offers.add(job.output);
+  offers.add(folded);
+}
+
+void offer_scalar(const Job& job, const Buffer& folded, Offers& offers) {
+  offers.add(job.complete(folded) ? job.output : folded, false);
+}
+
+double cost_of(const Job& job, const Pass& pass, const Sweep& sweep) {
+  const double parts = sweep.row < sweep.lanes ? sweep.parts * job.tuning.part : 0;
+  const double vectors = std::ceil(sweep.row / sweep.lanes);
+  return elements_in(job.axes, pass.dst) / sweep.row *
+         (sweep.per_row + parts + vectors * sweep.per_vector);
+}
+
+double scalar_cost(const Job& job, const Pass& pass, double taps) {
+  const bool folds = pass.dst.foldings > pass.src.foldings && job.problem.fold != Fold::pick;
+  return elements_in(job.axes, pass.dst) * (folds ? 20 + 10 * taps : 4 * taps);
+}
+
+double row_across(const Job& job, const Pass& pass, int axis) {
+  // What a transposition has put in lanes is cut into tiles of a few vectors.
+  constexpr std::int64_t kUsualLanes = 32;
+  std::int64_t row = pixel_of(job, pass.src, axis);
+  if (pass.src.order != job.input.order) row = std::min(row, kUsualLanes);
+  if (pass.dst.place == Place::output) {
+    row = std::min(row, dense_run(job.axes, pass.dst, pass.src.order, axis).length);
+  }
+  return static_cast<double>(row);
+}
+
+std::int64_t shared_row(const Job& job, const Pass& pass, int limit) {
+  if (innermost(job.axes, pass.src) != innermost(job.axes, pass.dst)) return 1;
+  return std::min({shared_run(job.axes, pass.src, pass.dst),
+                   shared_run(job.axes, pass.dst, pass.src), pixel_of(job, pass.src, limit)});
+}
+
+double mapping_cost(const Job& job, const Pass& pass, double work) {
+  const std::int64_t row = shared_row(job, pass);
+  if (!pass.vectorized || row == 1) return scalar_cost(job, pass, 3 + work);
+  return cost_of(
+      job, pass,
+      {.row = static_cast<double>(row),
+       .lanes = lanes_of(job, DataType::float32),
+       .per_vector = load_cost(job, pass.src.type) + work + store_cost(job, pass.dst.type),
+       .per_row = 4});
+}
+
+double taps_of(const Job& job, const Folding& folding) {
+  double taps = 1;
+  for (int axis = 0; axis < job.axes.rank; ++axis) {
+    if (folding.axes[axis]) taps *= static_cast<double>(job.axes[axis].taps());
+  }
+  return taps;
+}
+
+double holding_factor(const Job& job, const Buffer& dst, double lanes) {
+  if (dst.place != Place::scratch) return 1;
+  double bytes = lanes * static_cast<double>(bytes_of(dst.type));
+  for (int index = 0; index < job.axes.rank; ++index) {
+    const Axis& axis = job.axes[index];
+    if (dst.folded[index]) continue;
+    bytes *= static_cast<double>(axis.picks != nullptr ? axis.in_length : axis.span());
+  }
+  return std::max(1.0, bytes / (job.tuning.scratch_bytes * job.tuning.second_level));
+}
+
+Needs whole_pixels(const Job& job, const Buffer& src, int axis) {
+  Needs needs;
+  for (int i = job.axes.last(); src.order[i] != axis; --i) needs.whole(job.axes, src.order[i]);
+  return needs;
+}
+
+}  // namespace respool

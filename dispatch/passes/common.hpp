@@ -1,0 +1,97 @@
+// What several kinds of pass share when they judge their legality and their cost.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "dispatch/passes/loops.hpp"
+#include "dispatch/schedule/pass.hpp"
+#include "tables/types.hpp"
+
+namespace respool {
+
+// A table with an entry for each column runs on for a vector past its end.
+inline constexpr std::int64_t kMostFloatLanes = kAlignment / sizeof(float);
+
+// Legality
+
+// Whether a table with an entry for each element of a row is small enough, and its offsets fit
+// 32 bits.
+inline bool fits_row_table(const Axis& axis, std::int64_t pixel) {
+  constexpr std::int64_t kLongestRow = std::int64_t{1} << 20;
+  return axis.out_length <= kLongestRow / pixel && axis.in_length <= 32 * kLongestRow / pixel;
+}
+
+// Most vector kernels have float32 on one side.
+inline bool converts_one_side(DataType src, DataType dst) {
+  return fits_float32(src) && fits_float32(dst) &&
+         (src == DataType::float32 || dst == DataType::float32);
+}
+
+// The dense elements inside one step of the axis.
+inline std::int64_t pixel_of(const Job& job, const Buffer& buffer, int axis) {
+  return dense_run(job.axes, buffer, buffer.order, axis).length;
+}
+
+// Whether the axis is a dense row of pixels, each whole and as wide as the next.
+bool is_row_of_pixels(const Job& job, const Buffer& src, int axis);
+
+// Whether a fold across the axis, or within its rows, can write the output's layout.
+bool fits_output_across(const Job& job, const Buffer& src, int axis);
+bool fits_output_along(const Job& job, const Buffer& src, int axis);
+
+// Offers `folded`, and the output too if that is all that is left and the kernel can write it.
+void offer_folded(const Job& job, const Buffer& folded, bool writes_output, Offers& offers);
+// The same for a scalar kernel, which can write anything.
+void offer_scalar(const Job& job, const Buffer& folded, Offers& offers);
+
+// Cost
+
+inline double lanes_of(const Job& job, DataType type) {
+  return static_cast<double>(job.vectors.bytes / bytes_of(type));
+}
+
+// Of one vector of `work` from or to `stored`.
+inline double load_cost(const Job& job, DataType stored, DataType work = DataType::float32) {
+  // A narrow load is itself cheaper, and its conversion mostly hides behind other work.
+  return job.tuning.load + (stored == work ? 0 : job.tuning.convert / 3);
+}
+inline double store_cost(const Job& job, DataType stored, DataType work = DataType::float32) {
+  if (stored == work) return job.tuning.store;
+  return job.tuning.store + job.tuning.convert * (stored == DataType::bfloat16 ? 2.5 : 1);
+}
+
+// A loop that writes a pass's destination in rows.
+struct Sweep {
+  double row = 1;  // Elements.
+  double lanes = 1;
+  double per_vector = 0;
+  double per_row = 0;
+  double parts = 2;  // Loads and stores that are partial if the row is shorter than a vector.
+};
+double cost_of(const Job& job, const Pass& pass, const Sweep& sweep);
+
+// A loop that takes `taps` elements for each one that it writes.
+double scalar_cost(const Job& job, const Pass& pass, double taps = 1);
+
+// The rows that a fold across the axis sees, on the side where they are shorter.
+double row_across(const Job& job, const Pass& pass, int axis);
+
+// How many elements are neighbours on both sides of a pass that moves them, inside `limit`.
+std::int64_t shared_row(const Job& job, const Pass& pass, int limit = kNoAxis);
+
+// A pass that spends `work` cycles on each vector between its load and its store.
+double mapping_cost(const Job& job, const Pass& pass, double work);
+
+// Of all the axes of a Folding.
+double taps_of(const Job& job, const Folding& folding);
+
+// How much dearer it is to hold `dst` in scratch, where it needs whole windows for later folds.
+double holding_factor(const Job& job, const Buffer& dst, double lanes = 1);
+
+// Needs
+
+// Whole pixels inside the axis.
+Needs whole_pixels(const Job& job, const Buffer& src, int axis);
+
+}  // namespace respool

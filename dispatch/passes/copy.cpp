@@ -1,0 +1,53 @@
+// Moving bits: nearest by whole pixels, a fill, and the way into or out of scratch.
+#include "kernels/params/copy.hpp"
+
+#include "dispatch/passes/common.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  const Folding* folding = job.next(src);
+  if (folding != nullptr && job.problem.fold == Fold::pick) {
+    const Buffer picked = job.after(src);
+    if (job.complete(picked) && src.type == job.output.type) {
+      offers.add(job.output, job.has_vectors());
+    }
+    offers.add(picked, job.has_vectors());
+  } else if (job.complete(src) && src.type == job.output.type) {
+    offers.add(job.output, job.has_vectors());
+  } else if (src.place == Place::input && job.computes_in_vectors(src) &&
+             pixel_of(job, src, folding != nullptr ? job.arithmetic.innermost() : kNoAxis) <
+                 kNarrowestRow) {
+    // In scratch, scattered elements become rows, and rows can be padded or read past their end.
+    offers.add(src.in_scratch(src.type));
+  }
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const bool picks = pass.dst.foldings > pass.src.foldings;
+  const std::int64_t row = shared_row(job, pass, picks ? job.next(pass.src)->axis : kNoAxis);
+  const double holding = holding_factor(job, pass.dst);
+  if (!pass.vectorized || row == 1) return holding * scalar_cost(job, pass, 0.6);
+  return holding * cost_of(job, pass,
+                           {.row = static_cast<double>(row),
+                            .lanes = lanes_of(job, pass.src.type),
+                            .per_vector = job.tuning.load + job.tuning.store,
+                            .per_row = 1,
+                            .parts = 0});
+}
+
+Status prepare(Builder& builder) {
+  const Pass& pass = builder.pass;
+  const Copy params{bytes_of(pass.src.type)};
+  Loops loops = loops_by_element(builder, {.picks = pass.dst.foldings > pass.src.foldings});
+  const Loop& columns = loops.columns.loop;
+  loops.contiguous |= columns.src_stride == 0 && columns.dst_stride == params.element_bytes;
+  return builder.add(loops, params);
+}
+
+}  // namespace
+
+const PassKind kCopy{"copy", offer, cost, nullptr, prepare};
+
+}  // namespace respool

@@ -1,0 +1,187 @@
+// What an operator does to each element after its last fold.
+#include "kernels/params/finishing.hpp"
+
+#include "dispatch/passes/common.hpp"
+#include "dispatch/passes/factors.hpp"
+
+namespace respool {
+namespace {
+
+bool averages_integers(Finish finish) {
+  return finish == Finish::divide || finish == Finish::requantize;
+}
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  if (job.next(src) != nullptr || src.finished) return;
+  const Finish finish = job.problem.finish;
+  const bool vectors = job.computes_in_vectors(src) &&
+                       (finish == Finish::affine ? converts_one_side(src.type, job.output.type)
+                                                 : src.type == DataType::float32);
+  offers.add(job.output, vectors);
+  // Divisors change from row to row, but not from one lane of planes to the next.
+  const int lanes = innermost(job.axes, src);
+  if (vectors && averages_integers(finish) && lanes != innermost(job.axes, job.output) &&
+      !job.axes[lanes].folded()) {
+    Buffer finished = src.in_scratch(DataType::float32);
+    finished.finished = true;
+    offers.add(finished);
+  }
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const double each = mapping_cost(job, pass, job.problem.finish == Finish::affine ? 1 : 4);
+  if (!averages_integers(job.problem.finish)) return each;
+  // Each border of a pooled axis cuts the tile, and more so where that axis is in lanes.
+  const int lanes = innermost(job.axes, pass.dst);
+  return lanes != kNoAxis && job.axes[lanes].folded() && pass.src.order != job.input.order
+             ? 3 * each
+             : each;
+}
+
+// Cuts the tile into boxes over which the kernel's constants hold.
+struct SplittingCall : KernelCall<Finishing> {
+  // The product of the windows' sizes over the axes visited so far.
+  struct Terms {
+    double count = 1;
+    double divisor = 1;
+  };
+
+  void run(const Tile& tile) const override {
+    Block block;
+    Counts counts;
+    if (!tile.start(loops, block, counts)) return;
+    Finishing own = params;
+    if (tabled_axis != kNoAxis) {
+      own.counts += tile.range(tabled_axis).out_begin * tabled_pixel;
+      own.divisors += tile.range(tabled_axis).out_begin * tabled_pixel;
+    }
+    if (channel_axis != kNoAxis) own.first_channel = tile.range(channel_axis).out_begin;
+    split(tile, block, counts, 0, {}, own);
+  }
+
+  void split(const Tile& tile, Block& box, Counts& counts, int axis, Terms terms,
+             Finishing& own) const {
+    const Axes& axes = tile.axes();
+    for (; axis < axes.rank && !split_axes[axis]; ++axis) {
+      if (const Windows* windows = axes[axis].windows; windows && axis != tabled_axis) {
+        terms.count *= static_cast<double>(windows->kernel);
+        terms.divisor *= static_cast<double>(windows->kernel);
+      }
+    }
+    if (axis == axes.rank) {
+      own.divisor = std::max(terms.divisor, 1.0);
+      own.offset = terms.count * own.quantization.x_zero_point;
+      return run_box(tile, box, counts, own);
+    }
+    const Range& range = tile.range(axis);
+    const std::byte* const src = box.src;
+    std::byte* const dst = box.dst;
+    std::int64_t begin = 0;
+    const auto descend = [&](std::int64_t count, Terms product) {
+      box.src = src + begin * src_strides[axis];
+      box.dst = dst + begin * dst_strides[axis];
+      if (axis == channel_axis) own.first_channel = range.out_begin + begin;
+      counts[axis] = count;
+      begin += count;
+      split(tile, box, counts, axis + 1, product, own);
+    };
+    while (axis == channel_axis && begin < range.out_count) descend(1, terms);
+    for (const Run& run : range.runs) {
+      descend(run.outputs, {terms.count * static_cast<double>(run.count),
+                            terms.divisor * static_cast<double>(run.divisor)});
+    }
+  }
+
+  PerAxis<std::ptrdiff_t> src_strides{};
+  PerAxis<std::ptrdiff_t> dst_strides{};
+  int channel_axis = kNoAxis;
+  AxisSet split_axes{};
+  // The kernel has the constants for each column of this axis, so it need not be cut.
+  int tabled_axis = kNoAxis;
+  std::int64_t tabled_pixel = 1;
+};
+
+Status pack_divisors(const Windows& windows, std::int64_t pixel, Arena& arena, Finishing& params) {
+  const std::int64_t length = windows.out_length * pixel + kMostFloatLanes;
+  auto* counts = arena.allocate<float>(length);
+  auto* divisors = arena.allocate<float>(length);
+  if (counts == nullptr || divisors == nullptr) return out_of_memory("a plan's tables");
+  std::fill_n(counts + length - kMostFloatLanes, kMostFloatLanes, 1);
+  std::fill_n(divisors + length - kMostFloatLanes, kMostFloatLanes, 1);
+  for (std::int64_t j = 0; j < windows.out_length; ++j) {
+    const Window window = windows.at(j);
+    std::fill_n(counts + j * pixel, pixel, static_cast<float>(window.count));
+    std::fill_n(divisors + j * pixel, pixel,
+                static_cast<float>(std::max<std::int64_t>(window.divisor, 1)));
+  }
+  params.counts = counts;
+  params.divisors = divisors;
+  return {};
+}
+
+// Cutting a tile at every border would leave slivers of the axis that the columns run along.
+Status plan_average(Builder& builder, SplittingCall& call) {
+  constexpr std::int64_t kWidestTabledPixel = 64;
+  const Pass& pass = builder.pass;
+  std::int64_t pixel = 1;
+  const auto is_dense = [&](int axis) {
+    return builder.src.strides[axis] == pixel * bytes_of(pass.src.type) &&
+           builder.dst.strides[axis] == pixel * bytes_of(pass.dst.type);
+  };
+  bool innermost = pass.vectorized;
+  for (int i = builder.axes.last(); i >= 0; --i) {
+    const int index = pass.dst.order[i];
+    const Axis& axis = builder.axes[index];
+    if (axis.windows != nullptr && !axis.windows->all_full()) {
+      if (innermost && fits_row_table(axis, pixel) && builder.tiling[index].outputs > 1 &&
+          is_dense(index)) {
+        call.tabled_axis = index;
+        call.tabled_pixel = pixel;
+        RESPOOL_TRY(pack_divisors(*axis.windows, pixel, builder.arena, call.params));
+      } else {
+        call.split_axes.set(index);
+        builder.list_runs(index);
+      }
+      innermost = false;
+    } else if (innermost) {
+      innermost = builder.tiling[index].tiles == 1 &&
+                  axis.out_length * pixel <= kWidestTabledPixel &&
+                  (axis.out_length == 1 || is_dense(index));
+      pixel *= axis.out_length;
+    }
+  }
+  return {};
+}
+
+Status plan_affine(Builder& builder, SplittingCall& call) {
+  for (int axis = 0; axis < builder.axes.rank; ++axis) {
+    if (!builder.axes[axis].is_channel) continue;
+    call.channel_axis = axis;
+    call.params.interleaved =
+        axis == innermost(builder.axes, builder.pass.dst) && builder.tiling[axis].outputs > 1;
+    call.split_axes[axis] = !call.params.interleaved;
+  }
+  return pack_factors(builder.job, builder.arena, call.params.factors);
+}
+
+Status prepare(Builder& builder) {
+  const Problem& problem = builder.job.problem;
+  SplittingCall call;
+  call.params = {builder.conversion(), problem.finish};
+  call.params.power = problem.power.value_or(1);
+  call.params.quantization = problem.quantization;
+  call.src_strides = builder.src.strides;
+  call.dst_strides = builder.dst.strides;
+  if (problem.finish == Finish::affine) RESPOOL_TRY(plan_affine(builder, call));
+  if (averages_integers(problem.finish)) RESPOOL_TRY(plan_average(builder, call));
+  Nesting nesting{.unextended = call.split_axes};
+  if (call.tabled_axis != kNoAxis) nesting.unextended.set(call.tabled_axis);
+  call.loops = loops_by_element(builder, nesting);
+  return builder.add(call);
+}
+
+}  // namespace
+
+const PassKind kFinishing{"finish", offer, cost, nullptr, prepare};
+
+}  // namespace respool

@@ -1,0 +1,45 @@
+// The last pass of a maximum with indices: it stores the values, and widens their positions.
+#include "kernels/params/indices.hpp"
+
+#include "dispatch/passes/common.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  if (job.next(src) != nullptr || !src.positions) return;
+  offers.add(job.output, job.computes_in_vectors(src));
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const std::int64_t row = shared_row(job, pass);
+  if (!pass.vectorized || row == 1) return scalar_cost(job, pass, 2);
+  return cost_of(job, pass,
+                 {.row = static_cast<double>(row),
+                  .lanes = lanes_of(job, DataType::float32),
+                  .per_vector = 3 * (job.tuning.load + job.tuning.store),
+                  .per_row = 8});
+}
+
+Status prepare(Builder& builder) {
+  const Pass pass = builder.pass;
+  builder.pass.kind = pass.src.type == pass.dst.type ? &kCopy : &kConvert;
+  RESPOOL_TRY(builder.pass.kind->prepare(builder));
+
+  builder.pass = pass;
+  builder.pass.dst.type = DataType::int64;
+  builder.src = builder.src.positions();
+  builder.dst = tensor_storage(builder.axes, Place::indices);
+  // The folds have counted positions along their own axes.
+  Nesting nesting;
+  for (int axis = 0; axis < builder.axes.rank; ++axis) {
+    nesting.indexed[axis] = !builder.axes[axis].folded();
+  }
+  return builder.add(loops_by_element(builder, nesting), Indices{builder.job.precise(pass.src)});
+}
+
+}  // namespace
+
+const PassKind kIndices{"indices", offer, cost, nullptr, prepare};
+
+}  // namespace respool

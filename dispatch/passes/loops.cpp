@@ -1,0 +1,123 @@
+#include "dispatch/passes/loops.hpp"
+
+#include "tables/fraction.hpp"
+#include "tables/types.hpp"
+
+namespace respool {
+namespace {
+
+// The most turns of the loop over an axis.
+std::int64_t capacity(const Builder& builder, int axis) {
+  return builder.pass.dst.folded[axis] ? builder.tiling[axis].outputs : builder.tiling[axis].inputs;
+}
+
+// Whether every tile takes all the turns that the axis has room for.
+bool is_always_full(const Builder& builder, int axis) {
+  // With a single tile, a window that misses the input still leaves its loop with no turns.
+  return builder.tiling[axis].tiles == 1 &&
+         (builder.pass.dst.folded[axis] ||
+          tile_range(builder.axes[axis], builder.tiling[axis], 0).in_count ==
+              capacity(builder, axis));
+}
+
+bool continues(const Builder& builder, const Nesting& nesting, const TileLoop& outer,
+               const TileLoop& inner) {
+  if (nesting.apart[outer.axis] || nesting.apart[inner.axis] || nesting.unextended[inner.axis] ||
+      outer.loop.picks != nullptr || inner.loop.picks != nullptr) {
+    return false;
+  }
+  // Between two buffers in scratch, a ragged tile's spare lanes may be computed as well.
+  const bool computes_spare_lanes = builder.job.computes_in_vectors(builder.pass.src) &&
+                                    builder.src.place == Place::scratch &&
+                                    builder.dst.place == Place::scratch && builder.dst.pitch == 0;
+  const Int128 turns = Int128{capacity(builder, inner.axis)} * inner.factor;
+  return outer.loop.src_stride == inner.loop.src_stride * turns &&
+         outer.loop.dst_stride == inner.loop.dst_stride * turns &&
+         outer.loop.index_step == inner.loop.index_step * turns &&
+         (computes_spare_lanes || is_always_full(builder, inner.axis));
+}
+
+bool is_contiguous(const Builder& builder, const Loop& loop) {
+  return loop.src_stride == bytes_of(builder.pass.src.type) &&
+         loop.dst_stride == bytes_of(builder.pass.dst.type);
+}
+
+}  // namespace
+
+Nest::Nest(const Builder& builder, const Nesting& nesting)
+    : loops_{.src = {builder.src.place, builder.src.offset},
+             .dst = {builder.dst.place, builder.dst.offset},
+             .folded = builder.pass.dst.folded} {
+  int i = builder.axes.last();
+  while (nesting.pixel_axis != kNoAxis && nesting.order[i] != nesting.pixel_axis) --i;
+  for (int& count = loops_.outer_count; i >= 0; --i) {
+    const int axis = nesting.order[i];
+    const TileLoop outer{axis,
+                         1,
+                         {.src_stride = builder.src.strides[axis],
+                          .dst_stride = builder.dst.strides[axis],
+                          .index_step = nesting.indexed[axis] ? builder.axes[axis].index_step : 0,
+                          .picks = nesting.picks ? builder.axes[axis].picks : nullptr}};
+    if (capacity(builder, axis) == 1 && !nesting.apart[axis] && outer.loop.picks == nullptr) {
+      continue;
+    }
+    if (count > 0 && continues(builder, nesting, outer, loops_.outer[count - 1])) {
+      TileLoop& inner = loops_.outer[count - 1];
+      inner.factor *= capacity(builder, inner.axis);
+      inner.axis = axis;
+    } else {
+      loops_.outer[count++] = outer;
+    }
+  }
+}
+
+Loops& Nest::finish(const TileLoop& columns, const TileLoop& rows, const TileLoop& planes) {
+  loops_.columns = columns;
+  loops_.rows = rows;
+  loops_.planes = planes;
+  return loops_;
+}
+
+Loops loops_across(const Builder& builder, bool with_planes) {
+  const Folding& folding = builder.folding();
+  Nest nest(builder,
+            {.order = builder.pass.src.order, .apart = folding.axes, .indexed = folding.axes});
+  const TileLoop rows = nest.take(folding.axis);
+  const TileLoop columns = nest.take_innermost(folding.axes);
+  // The planes may not come from outside a pooled loop, or memory would be read out of order.
+  bool blocked = !with_planes;
+  const TileLoop planes = nest.take_if([&](const TileLoop& loop) {
+    blocked |= folding.axes[loop.axis];
+    return !blocked;
+  });
+  Loops& loops = nest.finish(columns, rows, planes);
+  loops.pooled = folding.outer_axes();
+  loops.contiguous = is_contiguous(builder, columns.loop);
+  return loops;
+}
+
+Loops loops_along(const Builder& builder, bool picks) {
+  const int axis = builder.folding().axis;
+  Nest nest(builder, {.order = builder.pass.src.order,
+                      .apart = AxisSet().set(axis),
+                      .picks = picks,
+                      .pixel_axis = axis});
+  const TileLoop columns = nest.take(axis);
+  return nest.finish(columns, nest.take_innermost());
+}
+
+Loops loops_by_element(const Builder& builder, Nesting nesting) {
+  nesting.order = builder.pass.dst.order;
+  Nest nest(builder, nesting);
+  // A vector kernel follows picks only from row to row.
+  bool picked = false;
+  const TileLoop columns = nest.take_if([&](const TileLoop& loop) {
+    picked |= loop.loop.picks != nullptr;
+    return !picked;
+  });
+  Loops& loops = nest.finish(columns, nest.take_innermost());
+  loops.contiguous = columns.axis == kNoAxis || is_contiguous(builder, columns.loop);
+  return loops;
+}
+
+}  // namespace respool

@@ -1,0 +1,38 @@
+// Nearest on every axis at once: permutes within rows, and picks of whole rows.
+#include "kernels/params/shuffle.hpp"
+
+#include "dispatch/passes/common.hpp"
+#include "dispatch/passes/steps.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  const Folding* folding = job.next(src);
+  if (folding == nullptr || job.problem.fold != Fold::pick || !job.has_vectors() ||
+      src.place != Place::input) {
+    return;
+  }
+  const std::int64_t pixel_bytes = pixel_of(job, src, folding->axis) * bytes_of(src.type);
+  if (pixel_bytes >= job.vectors.bytes || !can_permute(job, src, folding->axis)) return;
+  offer_folded(job, job.after(src),
+               job.output.type == src.type && fits_output_along(job, src, folding->axis), offers);
+}
+
+double cost(const Job& job, const Pass& pass) {
+  return permuting_cost(job, pass, job.next(pass.src)->axis);
+}
+
+Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass); }
+
+Status prepare(Builder& builder) {
+  Shuffle params;
+  RESPOOL_TRY(pack_permutation(builder, params));
+  return builder.add(loops_along(builder, true), params);
+}
+
+}  // namespace
+
+const PassKind kShuffle{"shuffle", offer, cost, needs, prepare};
+
+}  // namespace respool

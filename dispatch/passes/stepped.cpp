@@ -1,0 +1,133 @@
+// Pooling within rows at stride 1 or 2, from scratch that holds the rows' padding.
+#include "kernels/params/stepped.hpp"
+
+#include <limits>
+
+#include "dispatch/passes/common.hpp"
+#include "kernels/params/copy.hpp"
+#include "kernels/scalar/elements.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  const Folding* folding = job.next(src);
+  if (folding == nullptr || src.place != Place::scratch || job.problem.with_indices ||
+      job.axes[folding->axis].windows == nullptr || !job.computes_in_vectors(src) ||
+      folding->in_lanes || !folding->alone() || src.type != job.work_type(src)) {
+    return;
+  }
+  const int axis = folding->axis;
+  const Windows& windows = *job.axes[axis].windows;
+  const std::int64_t pixel = pixel_of(job, src, axis);
+  if (pixel >= kNarrowestRow || windows.adaptive || windows.stride > (pixel == 1 ? 2 : 1) ||
+      windows.kernel > kSumBlock || windows.span() > 4 * kSumBlock || !windows.none_outside() ||
+      !fits_row_table(job.axes[axis], pixel) || !is_row_of_pixels(job, src, axis)) {
+    return;
+  }
+  const bool has_type = job.problem.mean || job.output.type == src.type;
+  offer_folded(job, job.after(src), has_type && fits_output_along(job, src, axis), offers);
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const int index = job.next(pass.src)->axis;
+  const Axis& axis = job.axes[index];
+  const auto row = static_cast<double>(axis.out_length * pixel_of(job, pass.src, index));
+  const double lanes = lanes_of(job, pass.src.type);
+  const auto taps = static_cast<double>(axis.windows->kernel);
+  const double loads = axis.step() * taps * (axis.step() == 2 && taps <= 4 ? 0.7 : 1);
+  // Padding also keeps the pass before from running on from one row into the next.
+  return cost_of(
+      job, pass,
+      {.row = row,
+       .lanes = is_8_bit_integer(pass.src.type) ? std::clamp(row, 8.0, lanes) : lanes,
+       .per_vector = 1.2 * loads * job.tuning.load + store_cost(job, pass.dst.type, pass.src.type),
+       .per_row = 10,
+       .parts = 1});
+}
+
+Needs needs(const Job& job, const Pass& pass) {
+  const int axis = job.next(pass.src)->axis;
+  Needs needs = whole_pixels(job, pass.src, axis);
+  needs.padded_axis = axis;
+  return needs;
+}
+
+struct PaddingCall : KernelCall<Stepped> {
+  void run(const Tile& tile) const override {
+    Block block;
+    Counts counts;
+    if (!tile.start(loops, block, counts)) return;
+    const Range& range = tile.range(loops.columns.axis);
+    const Windows& windows = *params.windows;
+    // Counted from the tile's first input.
+    const std::int64_t begin = windows.start(range.out_begin) - range.in_begin;
+    const std::int64_t end = begin + (range.out_count - 1) * windows.stride + windows.span();
+    if (tile.moved(loops.columns.axis)) {
+      pad(tile, begin, 0);
+      pad(tile, range.in_count, end);
+    }
+    block.src += begin * loops.columns.loop.src_stride;
+    run_box(tile, block, counts, params);
+  }
+
+  void pad(const Tile& tile, std::int64_t begin, std::int64_t end) const {
+    if (begin >= end) return;
+    const std::int64_t size = bytes_of(params.src_type);
+    fill({.src = identity.data(),
+          .dst = tile.scratch() + loops.src.offset + begin * loops.columns.loop.src_stride,
+          .columns = {.count = (end - begin) * params.pixel, .dst_stride = size},
+          .rows = all_rows},
+         {size});
+  }
+
+  Kernel<Copy> fill = nullptr;
+  Loop all_rows{};
+  std::array<std::byte, sizeof(float)> identity{};
+};
+
+bool has_one_divisor(const Windows& windows) {
+  return windows.all_full() || (windows.divisor_counts_padding &&
+                                windows.at(windows.out_length - 1).divisor == windows.kernel);
+}
+
+Status pack_scales(Arena& arena, Stepped& params) {
+  const Windows& windows = *params.windows;
+  const std::int64_t length = windows.out_length * params.pixel + kMostFloatLanes;
+  auto* scales = arena.allocate<float>(length);
+  if (scales == nullptr) return out_of_memory("a plan's tables");
+  std::fill_n(scales, length, params.scale(static_cast<double>(windows.kernel)));
+  const auto set_if_cut = [&](std::int64_t j) {
+    const Window window = windows.at(j);
+    std::fill_n(scales + j * params.pixel, params.pixel,
+                params.scale(static_cast<double>(window.divisor)));
+    return window.count < windows.kernel;
+  };
+  for (std::int64_t j = 0; j < windows.out_length && set_if_cut(j);) ++j;
+  for (std::int64_t j = windows.out_length - 1; j >= 0 && set_if_cut(j);) --j;
+  params.scales = scales;
+  return {};
+}
+
+Status prepare(Builder& builder) {
+  const int axis = builder.folding().axis;
+  Stepped params{builder.pooling(), builder.axes[axis].windows,
+                 pixel_of(builder.job, builder.pass.src, axis)};
+  if (params.mean && !has_one_divisor(*params.windows)) {
+    RESPOOL_TRY(pack_scales(builder.arena, params));
+  }
+  PaddingCall call;
+  call.loops = loops_along(builder);
+  call.params = params;
+  call.fill = builder.vector_kernel(Copy{bytes_of(params.src_type)});
+  call.all_rows = {.count = builder.src.rows, .dst_stride = builder.src.pitch};
+  scalar::store(params.src_type, call.identity.data(),
+                params.is_max() ? -std::numeric_limits<double>::infinity() : 0);
+  return builder.add(call);
+}
+
+}  // namespace
+
+const PassKind kStepped{"stepped", offer, cost, needs, prepare};
+
+}  // namespace respool

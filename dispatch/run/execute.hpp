@@ -1,0 +1,23 @@
+// The executor: takes each tile of a task through all of its program's passes.
+#pragma once
+
+#include "dispatch/run/program.hpp"
+#include "dispatch/run/runner.hpp"
+
+namespace respool {
+
+class Executor : public Runner {
+ public:
+  // The list may be empty.
+  explicit Executor(const Program* programs);
+
+  Status run(std::int64_t first, std::int64_t end, const Buffers& buffers,
+             std::byte* scratch) const override;
+  // Such as "along 3, weigh 2; 128 tiles of 1x16x128". The numbers after a pass are its axes.
+  void describe(Writer& out) const override;
+
+ private:
+  const Program* programs_;
+};
+
+}  // namespace respool

@@ -1,0 +1,79 @@
+// A Program is a route with everything fixed: tiles, strides, loops, packed tables and kernels.
+// A plan has one, and one more for each box of extrapolated outputs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dispatch/schedule/tiling.hpp"
+#include "kernels/kernel.hpp"
+
+namespace respool {
+
+class Tile;
+
+// A loop over one axis of the tile and any dense axes inside it.
+struct TileLoop {
+  int axis = kNoAxis;
+  std::int64_t factor = 1;  // Turns for each step of `axis`.
+  Loop loop{};
+};
+
+// The corner of a tile in one of its buffers.
+struct Operand {
+  Place place = Place::scratch;
+  std::ptrdiff_t offset = 0;  // In scratch.
+};
+
+// How a pass covers a tile with blocks.
+struct Loops {
+  Operand src{};
+  Operand dst{};
+  AxisSet folded{};  // The axes whose loops count outputs.
+  // The kernel runs these loops, and the Tile the outer ones, innermost first.
+  TileLoop columns{};
+  TileLoop rows{};
+  TileLoop planes{};
+  int outer_count = 0;
+  PerAxis<TileLoop> outer{};
+  AxisSet pooled{};        // The outer loops whose windows become a block's outer taps.
+  bool contiguous = true;  // Whether the columns suit a vector kernel.
+};
+
+// A kernel with its parameters and loops. Most passes are one Call.
+struct Call {
+  virtual void run(const Tile& tile) const = 0;
+
+  Loops loops{};
+  const char* name = "";
+  AxisSet folds{};
+  bool vectorized = false;
+  const Call* next = nullptr;
+};
+
+struct Program {
+  Axes axes{};
+  Tiling tiling{};
+  std::int64_t tile_count = 1;
+  const Call* calls = nullptr;
+
+  // If set, it is read instead of the caller's input.
+  const std::byte* constant = nullptr;
+  std::ptrdiff_t output_offset = 0;
+
+  // Scratch holds the buffers, and then the Runs of the `listed` axes.
+  std::int64_t buffer_bytes = 0;
+  std::int64_t scratch_size = 0;
+  AxisSet listed{};
+  PerAxis<std::ptrdiff_t> runs_offset{};
+
+  // Whether some Call has a quicker kernel for tiles without a NaN.
+  bool watches_for_nan = false;
+
+  // Roughly the bytes that its kernels load and store.
+  double work = 0;
+  std::int64_t task_count = 1;
+  const Program* next = nullptr;
+};
+
+}  // namespace respool

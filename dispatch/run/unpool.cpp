@@ -1,0 +1,56 @@
+#include "dispatch/run/unpool.hpp"
+
+#include "dispatch/run/execute.hpp"
+#include "kernels/scalar/unpool.hpp"
+#include "tables/checks.hpp"
+
+namespace respool {
+namespace {
+
+class Unpooler : public Runner {
+ public:
+  Unpooler(const scalar::Unpool& unpool, const Program* zero_fill)
+      : unpool_(unpool), zero_fill_(zero_fill) {
+    task_count = has_input() || zero_fill != nullptr ? 1 : 0;
+  }
+
+  Status run(std::int64_t /*first*/, std::int64_t /*end*/, const Buffers& buffers,
+             std::byte* /*scratch*/) const override {
+    if (has_input()) RESPOOL_TRY(check_indices(buffers));
+    RESPOOL_TRY(zero_fill_.run(0, zero_fill_.task_count, buffers, nullptr));
+    if (has_input()) scalar::scatter(unpool_, buffers);
+    return {};
+  }
+
+  void describe(Writer& out) const override { out << "fill, scalar scatter"; }
+
+ private:
+  [[nodiscard]] bool has_input() const { return !is_empty(unpool_.layouts.input.shape); }
+
+  Status check_indices(const Buffers& buffers) const {
+    std::uint64_t size = 1;
+    for (const std::int64_t extent : unpool_.indexed_shape) size *= extent;
+    const std::uint64_t largest = scalar::largest_index(unpool_, buffers);
+    if (largest < size) return {};
+    return invalid("indices has %s, but each index must be at least 0 and below %s",
+                   Text(static_cast<std::int64_t>(largest)).c_str(),
+                   Text(static_cast<std::int64_t>(size)).c_str());
+  }
+
+  scalar::Unpool unpool_;
+  Executor zero_fill_;
+};
+
+}  // namespace
+
+Status plan_unpool(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
+                   const Runner*& runner) {
+  const Program* zero_fill = nullptr;
+  if (!is_empty(layouts.output.shape)) {
+    RESPOOL_TRY(compiler.add_zero_fill(layouts.output, zero_fill));
+  }
+  runner = compiler.arena.copy(Unpooler({layouts, problem.indexed_shape}, zero_fill));
+  return runner != nullptr ? Status{} : out_of_memory("a plan");
+}
+
+}  // namespace respool

@@ -1,0 +1,141 @@
+#include "dispatch/schedule/arithmetic.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "dispatch/sort.hpp"
+#include "kernels/params/reduce.hpp"
+#include "tables/errors.hpp"
+#include "tables/fixed_point.hpp"
+#include "tables/types.hpp"
+
+namespace respool {
+namespace {
+
+// How many elements lie inside one step of the axis.
+double width_inside(const Axes& axes, int axis) {
+  double width = 1;
+  for (int inner = axis + 1; inner < axes.rank; ++inner) {
+    width *= static_cast<double>(std::min(axes[inner].in_length, axes[inner].out_length));
+  }
+  return width;
+}
+
+// A pass of cost c per output and ratio r of outputs to inputs should come before the passes with
+// a lower (1 - r) / (c r). Shrinking early and enlarging late both keep intermediates small.
+double urgency(const Axes& axes, int index) {
+  const Axis& axis = axes[index];
+  const double ratio = static_cast<double>(axis.out_length) / static_cast<double>(axis.in_length);
+  const double width = width_inside(axes, index);
+  const double overhead = width < kNarrowestRow ? 3 : 1 + 8 / width;
+  return (1 - ratio) / (ratio * overhead * static_cast<double>(axis.taps() + 1));
+}
+
+// `order` starts out as the folded axes, outermost first.
+void order_folds(const Problem& problem, const Axes& axes, std::span<int> order) {
+  const int count = static_cast<int>(order.size());
+  if (problem.with_indices) {
+    // The last logical axis first, so that a tie goes to the first element in row-major order.
+    sort_falling(order.data(), count, [&](int axis) { return axes[axis].logical; });
+    return;
+  }
+  // An outer axis that is folded first reads the input in place, where tiles share their edge
+  // rows for free. So it goes first unless an inner one is clearly more urgent.
+  for (int i = 1; i < count; ++i) {
+    for (int j = i; j > 0; --j) {
+      const double clearly = j == 1 && count > 2 ? 3 : 1.3;
+      const double outer = urgency(axes, order[j - 1]);
+      const double inner = urgency(axes, order[j]);
+      if (inner <= (outer > 0 ? outer * clearly : outer / clearly) + 0.005) break;
+      std::swap(order[j - 1], order[j]);
+    }
+  }
+}
+
+// How many of the first folds round as one. Small windows over wide rows do, so that one pass
+// reads and writes memory at once.
+std::size_t count_fused(const Problem& problem, DataType type, const Axes& axes,
+                        std::span<const int> order) {
+  if (problem.fold == Fold::pick) return order.size();
+  // With positions, an untouched axis is put in lanes if the rows are narrow.
+  const bool has_lanes = std::any_of(
+      axes.list.begin(), axes.list.begin() + axes.rank,
+      [](const Axis& axis) { return !axis.folded() && axis.out_length >= kNarrowestRow; });
+  const auto wide = [&](int axis) {
+    return problem.with_indices ? has_lanes : width_inside(axes, axis) >= kNarrowestRow;
+  };
+  if (problem.fold == Fold::weigh || !wide(order[0])) return 1;
+  // Loads and stores per output. An 8-bit term is converted each time that it is loaded.
+  const double tap_cost = problem.fold == Fold::sum && is_8_bit_integer(type) ? 2.5 : 1;
+  auto taps = static_cast<double>(axes[order[0]].taps());
+  std::size_t fused = 1;
+  for (; fused < order.size() && wide(order[fused]); ++fused) {
+    const Axis& next = axes[order[fused]];
+    const double apart = (taps * tap_cost + 2) * next.step() + static_cast<double>(next.taps());
+    taps *= static_cast<double>(next.taps());
+    if (taps > kMostFusedTaps || taps * tap_cost > 1.25 * apart) break;
+  }
+  return fused;
+}
+
+// Long contiguous windows that overlap little.
+bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
+  const Axis& axis = axes[index];
+  return axis.windows != nullptr && !problem.with_indices && index == axes.last() &&
+         axis.windows->dilation == 1 && axis.taps() >= kReduceLanes &&
+         (axis.out_length == 1 || 4 * axis.step() >= static_cast<double>(axis.taps()));
+}
+
+// An integer sum moves to float64 before float32 would round it.
+void set_precision(const Problem& problem, const Axes& axes, Arithmetic& arithmetic) {
+  const bool exact = problem.finish == Finish::divide || problem.finish == Finish::requantize;
+  double terms = 1;
+  arithmetic.finishes_precisely = problem.precise;
+  for (Folding& folding : std::span(arithmetic.foldings.data(), arithmetic.count)) {
+    for (int index = 0; exact && index < axes.rank; ++index) {
+      if (!folding.axes[index]) continue;
+      const Windows& windows = *axes[index].windows;
+      terms *= static_cast<double>(windows.divisor_counts_padding ? windows.kernel
+                                                                  : windows.most_taps());
+    }
+    arithmetic.finishes_precisely = folding.precise = problem.precise || terms > kMostExactTerms;
+  }
+}
+
+// The first fold of a resize to 8 bits takes fixed-point weights, if the later ones allow it.
+Status round_first_filter(Axes& axes, std::span<const int> order, Arena& arena) {
+  double later_gain = 1;
+  for (const int axis : order.subspan(1)) later_gain *= axes[axis].filter->gain;
+  Axis& first = axes[order[0]];
+  first.filter = to_fixed_point(*first.filter, first.out_length, later_gain, arena);
+  return first.filter != nullptr ? Status{} : out_of_memory("a plan's tables");
+}
+
+}  // namespace
+
+Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
+                         Arithmetic& arithmetic) {
+  PerAxis<int> folded{};
+  std::size_t count = 0;
+  for (int axis = 0; axis < axes.rank; ++axis) {
+    if (axes[axis].folded()) folded[count++] = axis;
+  }
+  const std::span order(folded.data(), count);
+  order_folds(problem, axes, order);
+  for (std::size_t done = 0; done < count;) {
+    const std::span group =
+        order.subspan(done, done == 0 ? count_fused(problem, layouts.input.type, axes, order) : 1);
+    Folding& folding = arithmetic.foldings[arithmetic.count++];
+    for (const int axis : group) folding.axes.set(axis);
+    // The innermost, which for positions is the last in logical order.
+    folding.axis = problem.with_indices ? group[0] : *std::max_element(group.begin(), group.end());
+    folding.in_lanes = sums_in_lanes(problem, axes, folding.axis);
+    done += group.size();
+  }
+  set_precision(problem, axes, arithmetic);
+  const bool fixed_point = problem.fold == Fold::weigh && !problem.precise && count > 0 &&
+                           is_8_bit_integer(layouts.output.type);
+  return fixed_point ? round_first_filter(axes, order, arena) : Status{};
+}
+
+}  // namespace respool

@@ -1,0 +1,45 @@
+// Everything that decides a result's bits: the order of the folds, which of them round as one, and
+// in what precision. None of it sees a target, so all targets give the same bits.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "dispatch/schedule/axes.hpp"
+
+namespace respool {
+
+// The fold of one axis, or of several as one list of taps.
+struct Folding {
+  AxisSet axes{};
+  int axis = kNoAxis;     // The one of them whose taps are neighbours in that list.
+  bool precise = false;   // In float64.
+  bool in_lanes = false;  // Summed in kReduceLanes interleaved parts rather than in table order.
+
+  [[nodiscard]] bool alone() const { return axes == AxisSet().set(axis); }
+  [[nodiscard]] AxisSet outer_axes() const { return AxisSet(axes).reset(axis); }
+};
+
+struct Arithmetic {
+  int count = 0;
+  PerAxis<Folding> foldings{};
+  bool finishes_precisely = false;
+
+  // The folded axis that lies innermost in the input, or kNoAxis.
+  [[nodiscard]] int innermost() const {
+    int axis = kNoAxis;
+    for (int i = 0; i < count; ++i) {
+      axis = std::max(axis, static_cast<int>(std::bit_width(foldings[i].axes.to_ulong())) - 1);
+    }
+    return axis;
+  }
+};
+
+// Fewer elements than this inside an axis make its rows narrow.
+inline constexpr std::int64_t kNarrowestRow = 8;
+
+// It may replace a filter of `axes` by one with fixed-point weights.
+Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
+                         Arithmetic& arithmetic);
+
+}  // namespace respool

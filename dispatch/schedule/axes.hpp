@@ -1,0 +1,51 @@
+// The axes of a job in memory order, outermost first, with trivial ones dropped and neighbours
+// merged. From here on, channels-first, channels-last, 1-D and 3-D are one problem.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+
+#include "tables/problem.hpp"
+
+namespace respool {
+
+template <class T>
+using PerAxis = std::array<T, kMaxRank>;
+
+using AxisSet = std::bitset<kMaxRank>;
+
+inline constexpr int kNoAxis = -1;
+
+// A sum of this many 8-bit samples is exact in float32, and so is the rounding of its mean.
+inline constexpr std::int64_t kMostExactTerms = 65535;
+
+struct Axis : AxisTable {
+  // In bytes.
+  std::ptrdiff_t in_stride = 0;
+  std::ptrdiff_t out_stride = 0;
+  std::ptrdiff_t indices_stride = 0;
+  int logical = 0;
+  bool is_channel = false;  // Of Finish::affine.
+
+  // The most inputs that one output reads, and how far apart its first and last may lie.
+  [[nodiscard]] std::int64_t taps() const;
+  [[nodiscard]] std::int64_t span() const;
+  // The mean distance between the inputs of neighbouring outputs.
+  [[nodiscard]] double step() const;
+};
+
+struct Axes {
+  int rank = 0;
+  PerAxis<Axis> list{};
+
+  Axis& operator[](int axis) { return list[axis]; }
+  const Axis& operator[](int axis) const { return list[axis]; }
+  [[nodiscard]] int last() const { return rank - 1; }
+};
+
+// `layouts` have their strides, and a stride of zero on each axis of length 1.
+Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena, Axes& axes);
+
+}  // namespace respool

@@ -1,0 +1,45 @@
+#include "dispatch/schedule/job.hpp"
+
+#include <cstdlib>
+#include <numeric>
+
+#include "dispatch/sort.hpp"
+#include "tables/errors.hpp"
+#include "tables/types.hpp"
+
+namespace respool {
+
+Status Job::lay_out(const Layouts& layouts, Arena& arena) {
+  RESPOOL_TRY(arrange_axes(problem, layouts, arena, axes));
+  RESPOOL_TRY(settle_arithmetic(problem, layouts, axes, arena, arithmetic));
+  input = {.type = layouts.input.type,
+           .place = Place::input,
+           .finished = problem.finish == Finish::convert};
+  std::iota(input.order.begin(), input.order.end(), 0);
+  output = {.order = input.order,
+            .folded = AxisSet().set(),
+            .type = layouts.output.type,
+            .place = Place::output,
+            .foldings = static_cast<std::int8_t>(arithmetic.count),
+            .finished = true};
+  sort_falling(output.order.data(), axes.rank,
+               [&](int axis) { return std::abs(axes[axis].out_stride); });
+  return {};
+}
+
+DataType Job::work_type(const Buffer& src) const {
+  if (problem.fold == Fold::pick) return src.type;
+  if (precise(src)) return DataType::float64;
+  const bool compares_bytes = problem.fold == Fold::max && !problem.with_indices &&
+                              is_8_bit_integer(src.type) && !next(src)->in_lanes;
+  return compares_bytes ? src.type : DataType::float32;
+}
+
+Buffer Job::after(const Buffer& src, int count) const {
+  Buffer dst = src.in_scratch(work_type(src));
+  for (int i = 0; i < count; ++i) dst.folded |= arithmetic.foldings[dst.foldings++].axes;
+  dst.positions = problem.with_indices;
+  return dst;
+}
+
+}  // namespace respool

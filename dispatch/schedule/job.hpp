@@ -1,0 +1,54 @@
+// A Job is a Problem laid out in memory, for one target: what the steps of planning share.
+#pragma once
+
+#include "dispatch/schedule/arithmetic.hpp"
+#include "dispatch/schedule/buffer.hpp"
+#include "dispatch/schedule/tuning.hpp"
+#include "tables/problem.hpp"
+
+namespace respool {
+
+struct Job {
+  const Problem& problem;
+  const Vectors& vectors;
+  const Tuning& tuning;
+  Axes axes{};
+  Arithmetic arithmetic{};
+  Buffer input{};
+  Buffer output{};
+
+  Job(const Problem& posed, const Machine& machine)
+      : problem(posed), vectors(machine.vectors), tuning(machine.tuning) {}
+
+  // `layouts` have their strides, and a stride of zero on each axis of length 1.
+  Status lay_out(const Layouts& layouts, Arena& arena);
+
+  [[nodiscard]] bool has_vectors() const { return vectors.bytes > 0; }
+
+  // The Folding that `src` takes after `skipped` others, or null.
+  [[nodiscard]] const Folding* next(const Buffer& src, int skipped = 0) const {
+    const int index = src.foldings + skipped;
+    return index < arithmetic.count ? &arithmetic.foldings[index] : nullptr;
+  }
+
+  // Whether what `src` takes next is done in float64.
+  [[nodiscard]] bool precise(const Buffer& src) const {
+    return next(src) != nullptr ? next(src)->precise : arithmetic.finishes_precisely;
+  }
+  [[nodiscard]] bool computes_in_vectors(const Buffer& src) const {
+    return has_vectors() && !precise(src);
+  }
+
+  // The type in which the next Folding of `src` is kept.
+  [[nodiscard]] DataType work_type(const Buffer& src) const;
+
+  // `src` after its next `count` Foldings, in scratch.
+  [[nodiscard]] Buffer after(const Buffer& src, int count = 1) const;
+
+  // Whether the values are the output's, but for their type and place.
+  [[nodiscard]] bool complete(const Buffer& buffer) const {
+    return next(buffer) == nullptr && buffer.finished && !buffer.positions;
+  }
+};
+
+}  // namespace respool

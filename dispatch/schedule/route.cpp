@@ -1,0 +1,121 @@
+// A shortest-path search whose nodes are Buffers and whose edges are offered passes.
+#include "dispatch/schedule/route.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "tables/errors.hpp"
+
+namespace respool {
+namespace {
+
+constexpr int kNoNode = -1;
+// Planning stays cheap because each stage of the arithmetic keeps only a few layouts.
+constexpr int kMostPerStage = 8;
+constexpr int kStages = kMaxRank + 2;
+
+// The cheapest way found so far to `pass.dst`.
+struct Node {
+  Pass pass;
+  double cost;
+  int parent;
+  bool expanded = false;
+};
+
+int stage_of(const Buffer& buffer) { return buffer.foldings + (buffer.finished ? 1 : 0); }
+
+class Search {
+ public:
+  Search(const Job& job, std::span<const PassKind* const> kinds)
+      : job_(job),
+        kinds_(kinds),
+        least_last_pass_(bytes_in(job.axes, job.output) / static_cast<double>(kAlignment)) {
+    new (&room_.nodes[count_++]) Node{{.dst = job.input}, 0, kNoNode};
+    for (int node = 0; node != kNoNode; node = most_promising()) expand(node);
+  }
+
+  Status write(Arena& arena, Route& route) const {
+    if (best_.parent == kNoNode) return unsupported("no chain of passes computes this operator");
+    std::size_t length = 0;
+    for (const Node* node = &best_; node->parent != kNoNode; node = &room_.nodes[node->parent]) {
+      ++length;
+    }
+    Pass* passes = arena.allocate<Pass>(static_cast<std::int64_t>(length));
+    if (passes == nullptr) return out_of_memory("a plan");
+    route = {passes, length};
+    for (const Node* node = &best_; length > 0; node = &room_.nodes[node->parent]) {
+      new (passes + --length) Pass(node->pass);
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] bool can_win(double cost) const { return cost + least_last_pass_ < best_.cost; }
+
+  [[nodiscard]] int most_promising() const {
+    int found = kNoNode;
+    for (int i = 0; i < count_; ++i) {
+      const Node& node = room_.nodes[i];
+      if (node.expanded || !can_win(node.cost)) continue;
+      if (found == kNoNode || node.cost < room_.nodes[found].cost) found = i;
+    }
+    return found;
+  }
+
+  void expand(int index) {
+    Node& node = room_.nodes[index];
+    node.expanded = true;
+    for (const PassKind* kind : kinds_) {
+      Offers offers(*kind, node.pass.dst);
+      kind->offer(job_, node.pass.dst, offers);
+      for (const Pass& pass : offers.passes()) {
+        consider({pass, node.cost + kind->cost(job_, pass), index});
+      }
+    }
+  }
+
+  void consider(const Node& next) {
+    if (next.pass.dst.place == Place::output) {
+      if (next.cost < best_.cost) best_ = next;
+      return;
+    }
+    if (!can_win(next.cost)) return;
+    Node* dearest = nullptr;
+    int rivals = 0;
+    for (Node& node : std::span(room_.nodes.data(), count_)) {
+      if (stage_of(node.pass.dst) != stage_of(next.pass.dst)) continue;
+      if (node.pass.dst == next.pass.dst) {
+        if (!node.expanded && next.cost < node.cost) node = next;
+        return;
+      }
+      ++rivals;
+      if (!node.expanded && (dearest == nullptr || node.cost > dearest->cost)) dearest = &node;
+    }
+    if (rivals < kMostPerStage) {
+      new (&room_.nodes[count_++]) Node(next);
+    } else if (dearest != nullptr && next.cost < dearest->cost) {
+      *dearest = next;
+    }
+  }
+
+  const Job& job_;
+  std::span<const PassKind* const> kinds_;
+  // No pass writes the output for less.
+  double least_last_pass_;
+  Node best_{{}, std::numeric_limits<double>::infinity(), kNoNode};
+  // Left uninitialised, since most searches use a few.
+  union Room {
+    Room() {}
+    std::array<Node, kStages * kMostPerStage> nodes;
+  } room_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+Status choose_route(const Job& job, std::span<const PassKind* const> kinds, Arena& arena,
+                    Route& route) {
+  return Search(job, kinds).write(arena, route);
+}
+
+}  // namespace respool

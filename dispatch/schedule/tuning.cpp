@@ -1,0 +1,42 @@
+#include "dispatch/schedule/tuning.hpp"
+
+namespace respool {
+namespace {
+
+constexpr Tuning kSse4{
+    .load = 0.6, .store = 1, .convert = 0.8, .permute = 1.1, .transpose = 2, .part = 3};
+constexpr Tuning kAvx2{
+    .load = 0.7, .store = 1, .convert = 0.8, .permute = 1.3, .transpose = 2.4, .part = 4};
+constexpr Tuning kAvx512{
+    .load = 0.9, .store = 1.5, .convert = 1, .permute = 1.5, .transpose = 4.5, .part = 0.2};
+constexpr Tuning kNeon{
+    .load = 0.6, .store = 1, .convert = 1, .permute = 1.1, .transpose = 2, .part = 3};
+
+}  // namespace
+
+const Machine& machine_of(Target target) {
+  static constexpr Machine kScalar{};
+  static constexpr Machine kOnSse4{kSse4Vectors, kSse4};
+  static constexpr Machine kOnAvx2{kAvx2Vectors, kAvx2};
+  static constexpr Machine kOnAvx512{kAvx512Vectors, kAvx512};
+  static constexpr Machine kOnAvx512Vbmi{kAvx512VbmiVectors, kAvx512};
+  static constexpr Machine kOnNeon{kNeonVectors, kNeon};
+  switch (target) {
+    case Target::sse4:
+      return kOnSse4;
+    case Target::avx2:
+      return kOnAvx2;
+    case Target::avx512:
+      return kOnAvx512;
+    case Target::avx512vbmi:
+      return kOnAvx512Vbmi;
+    case Target::neon:
+      return kOnNeon;
+    case Target::automatic:
+    case Target::scalar:
+      break;
+  }
+  return kScalar;
+}
+
+}  // namespace respool

@@ -1,0 +1,36 @@
+// What decides only speed, for each target. A wrong figure here can only make a plan slow.
+#pragma once
+
+#include "kernels/kinds.hpp"
+#include "respool/target.hpp"
+
+namespace respool {
+
+struct Tuning {
+  // Rough cycles for a whole vector.
+  double load = 0;  // From any address.
+  double store = 0;
+  double convert = 0;    // Between float32 and a narrower type.
+  double permute = 0;    // A load and a table lookup.
+  double transpose = 0;  // For 4-byte elements, with its loads and stores.
+  double part = 0;       // More for each load or store of a partial vector.
+
+  // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
+  // may grow to a few times that in the second.
+  double scratch_bytes = 32 * 1024;
+  double second_level = 4;
+  // Of the caller's tensors, since a tile is also the least work that a thread takes.
+  double tensor_bytes = 256 * 1024;
+  // An output larger than this is not expected in cache.
+  double cached_bytes = 10 << 20;
+};
+
+// All that planning knows of a target. It needs neither that CPU nor its kernels.
+struct Machine {
+  Vectors vectors{};
+  Tuning tuning{};
+};
+
+const Machine& machine_of(Target target);
+
+}  // namespace respool

@@ -1,0 +1,13 @@
+// Rows of elements, each from the source row that its Loop picks. A source whose columns do not
+// advance is one element, repeated.
+#pragma once
+
+#include <cstdint>
+
+namespace respool {
+
+struct Copy {
+  std::int64_t element_bytes = 0;
+};
+
+}  // namespace respool

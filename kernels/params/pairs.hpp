@@ -1,0 +1,15 @@
+// Pooling two rows on each outer axis, and then each two neighbouring columns. Every window is
+// full, so the rows have a single Run.
+#pragma once
+
+#include "kernels/params/pooling.hpp"
+
+namespace respool {
+
+struct Pairs : Pooling {
+  const Windows* windows = nullptr;  // Of the rows.
+  // If not zero, each maximum's position goes this many bytes after it.
+  std::ptrdiff_t dst_positions = 0;
+};
+
+}  // namespace respool

@@ -1,0 +1,12 @@
+// A change of memory order: the source's columns and the destination's rows are contiguous.
+#pragma once
+
+#include <cstdint>
+
+namespace respool {
+
+struct Transpose {
+  std::int64_t element_bytes = 0;  // 1, 2 or 4.
+};
+
+}  // namespace respool

@@ -1,0 +1,124 @@
+#include "kernels/scalar/unpool.hpp"
+
+#include <cstring>
+
+#include "kernels/scalar/elements.hpp"
+#include "tables/fraction.hpp"
+
+namespace respool::scalar {
+namespace {
+
+constexpr std::int64_t kIndexBytes = sizeof(std::int64_t);
+
+// One line of inputs along the last axis, with its indices.
+struct Line {
+  const std::byte* values;
+  const std::byte* indices;
+  std::int64_t length;
+  std::ptrdiff_t value_stride;
+  std::ptrdiff_t index_stride;
+
+  [[nodiscard]] std::int64_t index(std::int64_t i) const {
+    return read<std::int64_t>(indices + i * index_stride);
+  }
+};
+
+// In row-major order, so that the last of two equal indices wins.
+template <class Visit>
+void for_each_line(const Layouts& layouts, const std::byte* values, const std::byte* indices,
+                   std::size_t axis, Visit& visit) {
+  const Line line{values, indices, layouts.input.shape[axis],
+                  layouts.input.strides[axis] * bytes_of(layouts.input.type),
+                  layouts.indices->strides[axis] * kIndexBytes};
+  if (axis + 1 == layouts.input.shape.size()) return visit(line);
+  for (std::int64_t i = 0; i < line.length; ++i) {
+    for_each_line(layouts, values + i * line.value_stride, indices + i * line.index_stride,
+                  axis + 1, visit);
+  }
+}
+
+// Finds an index's place in the output. Neighbouring indices mostly fall in one evenly strided
+// stretch of it, so the last stretch is remembered and few indices need dividing.
+class Locator {
+ public:
+  Locator(const Dims& shape, const Layout& output)
+      : shape_(shape), output_(output), outer_axes_(shape.size()) {
+    for (; outer_axes_ > 0; --outer_axes_) {
+      const std::size_t axis = outer_axes_ - 1;
+      if (stretch_ == 1) stride_ = output.strides[axis];
+      if (shape[axis] > 1 && output.strides[axis] != Int128{stride_} * stretch_) break;
+      stretch_ *= shape[axis];
+    }
+  }
+
+  // In elements.
+  std::int64_t offset(std::int64_t index) {
+    if (static_cast<std::uint64_t>(index - first_) >= static_cast<std::uint64_t>(stretch_)) {
+      std::int64_t rest = index / stretch_;
+      first_ = rest * stretch_;
+      base_ = 0;
+      for (std::size_t axis = outer_axes_; axis-- > 0; rest /= shape_[axis]) {
+        base_ += rest % shape_[axis] * output_.strides[axis];
+      }
+    }
+    return base_ + (index - first_) * stride_;
+  }
+
+ private:
+  const Dims& shape_;
+  const Layout& output_;
+  std::size_t outer_axes_;
+  std::int64_t stretch_ = 1;
+  std::int64_t stride_ = 0;
+  std::int64_t first_ = 0;
+  std::int64_t base_ = 0;
+};
+
+template <std::int64_t kBytes>
+void scatter_elements(const Unpool& unpool, const std::byte* values, const std::byte* indices,
+                      std::byte* output) {
+  if constexpr (kBytes > 1) {
+    if (bytes_of(unpool.layouts.input.type) < kBytes) {
+      return scatter_elements<kBytes / 2>(unpool, values, indices, output);
+    }
+  }
+  Locator shared(unpool.indexed_shape, unpool.layouts.output);
+  auto write = [&](const Line line) {
+    Locator locator = shared;
+    for (std::int64_t i = 0; i < line.length; ++i) {
+      std::memcpy(output + locator.offset(line.index(i)) * kBytes,
+                  line.values + i * line.value_stride, kBytes);
+    }
+  };
+  for_each_line(unpool.layouts, values, indices, 0, write);
+}
+
+const std::byte* values_of(const Buffers& buffers) {
+  return static_cast<const std::byte*>(buffers.input);
+}
+
+const std::byte* indices_of(const Buffers& buffers) {
+  return reinterpret_cast<const std::byte*>(buffers.unpool_indices);
+}
+
+}  // namespace
+
+std::uint64_t largest_index(const Unpool& unpool, const Buffers& buffers) {
+  std::uint64_t largest = 0;
+  auto search = [&](const Line line) {
+    std::uint64_t found = largest;
+    for (std::int64_t i = 0; i < line.length; ++i) {
+      found = std::max<std::uint64_t>(found, line.index(i));
+    }
+    largest = found;
+  };
+  for_each_line(unpool.layouts, values_of(buffers), indices_of(buffers), 0, search);
+  return largest;
+}
+
+void scatter(const Unpool& unpool, const Buffers& buffers) {
+  scatter_elements<16>(unpool, values_of(buffers), indices_of(buffers),
+                       static_cast<std::byte*>(buffers.output));
+}
+
+}  // namespace respool::scalar
