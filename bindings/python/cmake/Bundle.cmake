@@ -17,7 +17,7 @@ install(FILES ${nanobind_license} DESTINATION respool/licenses/nanobind ${in_whe
 # A conda prefix holds no licences, but records where each package was unpacked.
 cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST prefixes)
 foreach(prefix IN LISTS CMAKE_PREFIX_PATH prefixes)
-  foreach(package libhwy tbb onnxruntime-cpp)
+  foreach(package libhwy tbb dlpack onnxruntime-cpp)
     file(GLOB record ${prefix}/conda-meta/${package}-[0-9]*.json)
     if(record)
       file(READ ${record} json)
