@@ -83,6 +83,9 @@ class Judge:
     def __init__(self, layer: Layer) -> None:
         self._layer = layer
         self._expected = np.ascontiguousarray(layer.stored(right_answer(layer.row, layer.x)))
+        # Past 1, where a cubic filter overshoots, a 16-bit float's values lie twice as far apart.
+        narrow = layer.row.dtype in ("float16", "bfloat16")
+        self._spacing = np.where(np.abs(self._expected) > 1, 2, 1) if narrow else np.array(1)
         self._range = 255 if layer.row.dtype == "uint8" else 2
 
     def assess(self, y: Array, indices: Array) -> tuple[float, Accuracy]:
@@ -92,7 +95,7 @@ class Judge:
         if layer.row.indices:
             errors = np.maximum(errors, self._errors(layer.x.take(indices, mode="clip")))
         error = float(errors.max())
-        if error <= promised_error(layer.row):
+        if np.all(errors <= promised_error(layer.row) * self._spacing):
             return error, Accuracy.EQUAL
         close = errors.mean() < DIFFERENT_ABOVE * self._range
         return error, Accuracy.LOWER if close else Accuracy.DIFFERENT
