@@ -30,6 +30,7 @@ target_compile_definitions(respool PRIVATE RESPOOL_VERSION="${PROJECT_VERSION}")
 target_compile_options(respool PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${RESPOOL_DEPENDENCIES}>")
 set_target_properties(respool PROPERTIES
+  UNITY_BUILD OFF  # Every kind of pass has an offer(), a cost() and a prepare().
   CXX_EXTENSIONS OFF
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON

@@ -38,6 +38,12 @@ if("avx512vbmi" IN_LIST respool_compiled_targets AND NOT "avx512" IN_LIST respoo
   list(APPEND respool_compiled_targets avx512)
 endif()
 
+# Parsing Highway takes longer than most kernels do, so their files are compiled in batches.
+set(respool_batches_kernels ON)
+if(DEFINED CMAKE_UNITY_BUILD)
+  set(respool_batches_kernels ${CMAKE_UNITY_BUILD})
+endif()
+
 set(respool_vector_objects "")
 foreach(target IN LISTS respool_compiled_targets)
   # Highway marks each function with its target, so no -m flag reaches shared inline code.
@@ -51,8 +57,14 @@ foreach(target IN LISTS respool_compiled_targets)
   target_include_directories(respool_${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_features(respool_${target} PRIVATE cxx_std_20)
   target_compile_options(respool_${target} PRIVATE -ffp-contract=off -fno-exceptions -fno-rtti)
+  # Left to itself, GCC moves address arithmetic into the vector registers that the loops need.
+  target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  if(NOT target STREQUAL "neon")
+    target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mno-stv>)
+  endif()
   target_link_libraries(respool_${target} PRIVATE hwy::hwy)
   set_target_properties(respool_${target} PROPERTIES
+    UNITY_BUILD ${respool_batches_kernels}
     CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON

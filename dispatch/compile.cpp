@@ -36,7 +36,7 @@ Status add_program(const Compiler& compiler, const Problem& problem, const Layou
   Job job(problem, compiler.machine);
   RESPOOL_TRY(job.lay_out(layouts, arena));
   Route route;
-  RESPOOL_TRY(choose_route(job, kKinds, arena, route));
+  RESPOOL_TRY(choose_route(job, compiler.kinds, arena, route));
 
   auto* program = arena.allocate<Program>(1);
   if (program == nullptr) return out_of_memory("a plan");
@@ -54,6 +54,9 @@ Status add_program(const Compiler& compiler, const Problem& problem, const Layou
   for (std::size_t i = 0; i < layouts.output.shape.size(); ++i) {
     program->output_offset +=
         problem.axes[i].out_begin * layouts.output.strides[i] * bytes_of(job.output.type);
+  }
+  if (constant == nullptr && dense_run(job.axes, job.input, job.input.order, kNoAxis).unbroken) {
+    program->dense_input_bytes = static_cast<std::size_t>(bytes_in(job.axes, job.input));
   }
   return Builder(job, compiler.kernels, arena, *program).build(route);
 }

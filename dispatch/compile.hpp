@@ -11,6 +11,7 @@ struct Compiler {
   const Machine& machine;
   const KernelSet& kernels;
   Arena& arena;
+  std::span<const PassKind* const> kinds = kKinds;
 
   // Each puts its programs at the head of a list. The output is not empty.
   Status add_problem(const Problem& problem, const Layouts& layouts,

@@ -14,16 +14,6 @@
 namespace respool {
 namespace {
 
-Status complete_layouts(Layouts& layouts) {
-  RESPOOL_TRY(check_shape("input shape", layouts.input.shape));
-  RESPOOL_TRY(complete_layout("input", layouts.input));
-  RESPOOL_TRY(check_shape("output shape", layouts.output.shape));
-  RESPOOL_TRY(complete_layout("output", layouts.output));
-  if (!layouts.indices) return {};
-  RESPOOL_TRY(check_shape("indices shape", layouts.indices->shape));
-  return complete_layout("indices", *layouts.indices);
-}
-
 Status make_runner(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
                    const Runner*& runner) {
   if (problem.fold == Fold::unpool) return plan_unpool(compiler, problem, layouts, runner);

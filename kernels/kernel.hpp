@@ -1,7 +1,8 @@
 // The contract between a plan and its kernels. A Kernel works through one Block: up to three
 // loops over a tile. What is the same for every block of a pass is in that kind of pass's own
 // struct, in params/. Kernels neither allocate nor schedule, and touch only the block's elements,
-// except that they may read up to kScratchSlack bytes past a row that lies in scratch.
+// except that they may read the rest of `Block::readable`. In scratch, that runs on for at least
+// kScratchSlack bytes past any row.
 #pragma once
 
 #include <array>
@@ -66,6 +67,8 @@ inline constexpr std::array<OuterTap, 1> kNoOuterAxis{};
 struct Block {
   const std::byte* src = nullptr;
   std::byte* dst = nullptr;
+  // Memory around the source that has no gaps. It may be empty.
+  std::span<const std::byte> readable{};
   // Innermost first.
   Loop columns{};
   Loop rows{};

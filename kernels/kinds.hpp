@@ -9,6 +9,11 @@
 #include "kernels/kernel.hpp"
 
 #define RESPOOL_KINDS(X) \
+  X(WeighPixels)         \
+  X(WeighPlanes)         \
+  X(PoolPixels)          \
+  X(PoolPlanes)          \
+  X(Shrink)              \
   X(Weigh)               \
   X(Along)               \
   X(Pool)                \

@@ -38,6 +38,16 @@ Layout channels_last(DataType type, const Dims& shape) noexcept {
   return {type, shape, dense_strides(shape, inside_out)};
 }
 
+Status complete_layouts(Layouts& layouts) {
+  RESPOOL_TRY(check_shape("input shape", layouts.input.shape));
+  RESPOOL_TRY(complete_layout("input", layouts.input));
+  RESPOOL_TRY(check_shape("output shape", layouts.output.shape));
+  RESPOOL_TRY(complete_layout("output", layouts.output));
+  if (!layouts.indices) return {};
+  RESPOOL_TRY(check_shape("indices shape", layouts.indices->shape));
+  return complete_layout("indices", *layouts.indices);
+}
+
 bool is_empty(const Dims& shape) { return std::find(shape.begin(), shape.end(), 0) != shape.end(); }
 
 Status check_count(const char* attribute, std::size_t count, std::size_t expected) {

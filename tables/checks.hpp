@@ -32,6 +32,7 @@ Status adopt_host_length(const Dims& output_shape, std::size_t axis, std::int64_
 
 // Checks the type, shape and strides, and fills in strides that were left out.
 Status complete_layout(const char* what, Layout& layout);
+Status complete_layouts(Layouts& layouts);
 
 bool is_empty(const Dims& shape);
 

@@ -87,6 +87,10 @@ struct Windows {
     return pad_begin < span() && start(out_length - 1) < in_length;
   }
 
+  [[nodiscard]] bool none_empty() const {
+    return adaptive || (none_outside() && dilation <= in_length);
+  }
+
  private:
   // How many of a window's taps lie less than `distance` past its start.
   [[nodiscard]] std::int64_t taps_before(std::int64_t distance) const {

@@ -24,7 +24,7 @@ respool_set_warnings(respool_test_suite)
 
 add_executable(respool_tests
   accuracy_test.cpp c_interface_test.cpp cases_test.cpp degenerate_test.cpp errors_test.cpp
-  large_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp
+  large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp
   regression_test.cpp workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
@@ -50,6 +50,18 @@ if(RESPOOL_WITH_TBB)
 endif()
 respool_set_warnings(respool_guest_tests)
 add_test(NAME guest COMMAND respool_guest_tests)
+
+# These reach inside the library, so they link its objects.
+add_executable(respool_planning_tests
+  planning/any_tuning_test.cpp planning/choices_test.cpp planning/layers.cpp planning/planned.cpp
+  planning/route_test.cpp planning/tiling_test.cpp
+  $<TARGET_OBJECTS:respool> ${respool_vector_objects})
+target_compile_definitions(respool_planning_tests PRIVATE
+  RESPOOL_PASSES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/passes.json")
+target_link_libraries(respool_planning_tests PRIVATE
+  respool_test_suite respool_workloads nlohmann_json::nlohmann_json ${RESPOOL_DEPENDENCIES})
+respool_set_warnings(respool_planning_tests)
+add_test(NAME planning COMMAND respool_planning_tests)
 
 add_executable(respool_bits bits.cpp)
 target_link_libraries(respool_bits PRIVATE respool_test_support)

@@ -105,7 +105,10 @@ TEST(Plans, MoveAndLeaveAnEmptyPlanThatRefusesToRun) {
 }
 
 TEST(Plans, RefuseBadArgumentsAndWriteNothing) {
-  const Case c = enlargement();
+  // A long filter on two axes keeps an intermediate in scratch on every target.
+  const Case c =
+      dense_case(Resize{.sizes = {1, 3, 5, 6}, .mode = ResizeMode::cubic, .antialias = true},
+                 noise(float32, {1, 3, 20, 30}));
   const Plan plan = *plan_for(c);
   ASSERT_GT(plan.scratch_size(), 0U);
   std::vector<std::byte> scratch(plan.scratch_size());

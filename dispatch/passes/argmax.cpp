@@ -2,7 +2,6 @@
 #include "kernels/params/argmax.hpp"
 
 #include "dispatch/passes/common.hpp"
-#include "dispatch/sort.hpp"
 
 namespace respool {
 namespace {
@@ -28,13 +27,8 @@ double cost(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
-  Loops loops = loops_across(builder);
-  // Outer taps are listed from the outermost loop in, and must come in row-major order.
-  sort_falling(loops.outer.data(), loops.outer_count, [&](const TileLoop& loop) {
-    return loops.pooled[loop.axis] ? builder.axes[loop.axis].logical : -1;
-  });
   builder.list_runs(axis);
-  return builder.add(loops,
+  return builder.add(loops_across(builder),
                      Argmax{builder.conversion(), builder.axes[axis].windows,
                             builder.pass.src.positions ? builder.src.size : 0, builder.dst.size});
 }

@@ -23,6 +23,15 @@ void offer_folded(const Job& job, const Buffer& folded, bool writes_output, Offe
   offers.add(folded);
 }
 
+void offer_same_type(const Job& job, const Buffer& src, const Buffer& folded, bool fits_output,
+                     Offers& offers) {
+  if (fits_output && job.complete(folded) && src.type == job.output.type) {
+    offers.add(job.output);
+  } else if (src.type == folded.type || job.complete(folded)) {
+    offers.add(folded.in_scratch(src.type));
+  }
+}
+
 void offer_scalar(const Job& job, const Buffer& folded, Offers& offers) {
   offers.add(job.complete(folded) ? job.output : folded, false);
 }

@@ -28,6 +28,10 @@ inline bool converts_one_side(DataType src, DataType dst) {
          (src == DataType::float32 || dst == DataType::float32);
 }
 
+inline bool converts_one_side_or_none(DataType src, DataType dst) {
+  return src == dst || converts_one_side(src, dst);
+}
+
 // The dense elements inside one step of the axis.
 inline std::int64_t pixel_of(const Job& job, const Buffer& buffer, int axis) {
   return dense_run(job.axes, buffer, buffer.order, axis).length;
@@ -42,6 +46,9 @@ bool fits_output_along(const Job& job, const Buffer& src, int axis);
 
 // Offers `folded`, and the output too if that is all that is left and the kernel can write it.
 void offer_folded(const Job& job, const Buffer& folded, bool writes_output, Offers& offers);
+// The same for a kernel that keeps its source's type, which must be exact before the last pass.
+void offer_same_type(const Job& job, const Buffer& src, const Buffer& folded, bool fits_output,
+                     Offers& offers);
 // The same for a scalar kernel, which can write anything.
 void offer_scalar(const Job& job, const Buffer& folded, Offers& offers);
 
@@ -76,6 +83,11 @@ double scalar_cost(const Job& job, const Pass& pass, double taps = 1);
 
 // The rows that a fold across the axis sees, on the side where they are shorter.
 double row_across(const Job& job, const Pass& pass, int axis);
+
+// The elements in an output row of a fold within the axis.
+inline double row_along(const Job& job, const Pass& pass, int axis) {
+  return static_cast<double>(job.axes[axis].out_length * pixel_of(job, pass.src, axis));
+}
 
 // How many elements are neighbours on both sides of a pass that moves them, inside `limit`.
 std::int64_t shared_row(const Job& job, const Pass& pass, int limit = kNoAxis);

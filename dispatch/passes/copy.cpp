@@ -15,10 +15,11 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
     }
     offers.add(picked, job.has_vectors());
   } else if (job.complete(src) && src.type == job.output.type) {
-    offers.add(job.output, job.has_vectors());
-  } else if (src.place == Place::input && job.computes_in_vectors(src) &&
-             pixel_of(job, src, folding != nullptr ? job.arithmetic.innermost() : kNoAxis) <
-                 kNarrowestRow) {
+    return offers.add(job.output, job.has_vectors());
+  }
+  if (src.place == Place::input && job.computes_in_vectors(src) &&
+      pixel_of(job, src, folding != nullptr ? job.arithmetic.innermost() : kNoAxis) <
+          kNarrowestRow) {
     // In scratch, scattered elements become rows, and rows can be padded or read past their end.
     offers.add(src.in_scratch(src.type));
   }
@@ -39,7 +40,7 @@ double cost(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   const Pass& pass = builder.pass;
-  const Copy params{bytes_of(pass.src.type)};
+  const Copy params{bytes_of(pass.src.type), builder.streams_dst()};
   Loops loops = loops_by_element(builder, {.picks = pass.dst.foldings > pass.src.foldings});
   const Loop& columns = loops.columns.loop;
   loops.contiguous |= columns.src_stride == 0 && columns.dst_stride == params.element_bytes;

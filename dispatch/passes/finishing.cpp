@@ -29,13 +29,15 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const double each = mapping_cost(job, pass, job.problem.finish == Finish::affine ? 1 : 4);
-  if (!averages_integers(job.problem.finish)) return each;
-  // Each border of a pooled axis cuts the tile, and more so where that axis is in lanes.
+  const Finish finish = job.problem.finish;
+  const double each = mapping_cost(job, pass, finish == Finish::affine ? 1 : 4);
   const int lanes = innermost(job.axes, pass.dst);
-  return lanes != kNoAxis && job.axes[lanes].folded() && pass.src.order != job.input.order
-             ? 3 * each
-             : each;
+  if (!averages_integers(finish) || lanes == kNoAxis) return each;
+  // Where divisors vary along the axis in lanes, each of its rows is a loop of its own.
+  const Axis& axis = job.axes[lanes];
+  if (axis.windows == nullptr || axis.windows->all_full()) return each;
+  return each + elements_in(job.axes, pass.dst) / static_cast<double>(axis.out_length) *
+                    (12 + job.tuning.part);
 }
 
 // Cuts the tile into boxes over which the kernel's constants hold.

@@ -1,5 +1,6 @@
 #include "dispatch/passes/loops.hpp"
 
+#include "dispatch/sort.hpp"
 #include "tables/fraction.hpp"
 #include "tables/types.hpp"
 
@@ -78,6 +79,18 @@ Loops& Nest::finish(const TileLoop& columns, const TileLoop& rows, const TileLoo
   return loops_;
 }
 
+void pool_outside(const Builder& builder, AxisSet axes, Loops& loops) {
+  loops.pooled = axes;
+  if (axes.count() < 2) return;
+  // Outer taps are listed from the outermost loop in. Whatever the buffer's order, that must be
+  // the input's, or row-major order for positions.
+  const bool logical = builder.job.problem.with_indices;
+  sort_falling(loops.outer.data(), loops.outer_count, [&](const TileLoop& loop) {
+    if (!axes[loop.axis]) return kNoAxis;
+    return logical ? builder.axes[loop.axis].logical : loop.axis;
+  });
+}
+
 Loops loops_across(const Builder& builder, bool with_planes) {
   const Folding& folding = builder.folding();
   Nest nest(builder,
@@ -91,17 +104,15 @@ Loops loops_across(const Builder& builder, bool with_planes) {
     return !blocked;
   });
   Loops& loops = nest.finish(columns, rows, planes);
-  loops.pooled = folding.outer_axes();
+  pool_outside(builder, folding.outer_axes(), loops);
   loops.contiguous = is_contiguous(builder, columns.loop);
   return loops;
 }
 
-Loops loops_along(const Builder& builder, bool picks) {
+Loops loops_along(const Builder& builder) {
   const int axis = builder.folding().axis;
-  Nest nest(builder, {.order = builder.pass.src.order,
-                      .apart = AxisSet().set(axis),
-                      .picks = picks,
-                      .pixel_axis = axis});
+  Nest nest(builder,
+            {.order = builder.pass.src.order, .apart = AxisSet().set(axis), .pixel_axis = axis});
   const TileLoop columns = nest.take(axis);
   return nest.finish(columns, nest.take_innermost());
 }

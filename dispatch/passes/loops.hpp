@@ -47,10 +47,13 @@ class Nest {
   Loops loops_;
 };
 
+// Makes the outer loops over these axes list their windows as outer taps.
+void pool_outside(const Builder& builder, AxisSet axes, Loops& loops);
+
 // For a fold across rows. If `with_planes`, the kernel takes a third loop.
 Loops loops_across(const Builder& builder, bool with_planes = false);
 // For a fold within rows.
-Loops loops_along(const Builder& builder, bool picks = false);
+Loops loops_along(const Builder& builder);
 // For a pass that moves or maps elements, in the order that it writes.
 Loops loops_by_element(const Builder& builder, Nesting nesting = {});
 

@@ -8,7 +8,7 @@ namespace {
 
 bool has_kernel(const Job& job, const Buffer& src, DataType dst_type) {
   if (is_8_bit_integer(job.work_type(src))) return dst_type == src.type;
-  return is_float(dst_type) && converts_one_side(src.type, dst_type);
+  return is_float(dst_type) && converts_one_side_or_none(src.type, dst_type);
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {

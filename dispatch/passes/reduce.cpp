@@ -6,15 +6,22 @@
 namespace respool {
 namespace {
 
+// The channels that lie inside the axis in the input.
+std::int64_t channels_of(const Job& job, int axis) {
+  return axis == job.axes.last() ? 1 : job.axes[job.axes.last()].out_length;
+}
+
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !folding->in_lanes) return;
   const int axis = folding->axis;
-  if (!job.computes_in_vectors(src) || innermost(job.axes, src) != axis ||
-      !dense_through(job.axes, src, src.order, axis)) {
+  if (!job.computes_in_vectors(src) || !dense_through(job.axes, src, src.order, axis) ||
+      pixel_of(job, src, axis) != channels_of(job, axis) ||
+      (axis != job.axes.last() && innermost(job.axes, src) != job.axes.last())) {
     return offer_scalar(job, job.after(src), offers);
   }
-  offer_folded(job, job.after(src), job.output.type == DataType::float32, offers);
+  const bool fits = dense_run(job.axes, job.output, src.order, axis).unbroken;
+  offer_folded(job, job.after(src), fits && job.output.type == DataType::float32, offers);
 }
 
 double cost(const Job& job, const Pass& pass) {
@@ -24,18 +31,25 @@ double cost(const Job& job, const Pass& pass) {
          (10 + taps / lanes_of(job, DataType::float32) * load_cost(job, pass.src.type));
 }
 
+Needs needs(const Job& job, const Pass& pass) {
+  return pass.vectorized ? whole_pixels(job, pass.src, job.next(pass.src)->axis) : Needs{};
+}
+
 Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
-  Nest nest(builder, {.order = builder.pass.src.order, .apart = builder.folding().axes});
+  const bool vectors = builder.pass.vectorized;
+  Nest nest(builder, {.order = builder.pass.src.order,
+                      .apart = builder.folding().axes,
+                      .pixel_axis = vectors ? axis : kNoAxis});
   const TileLoop columns = nest.take(axis);
-  Loops& loops = nest.finish(columns, nest.take_innermost());
-  loops.contiguous = columns.loop.src_stride == bytes_of(builder.pass.src.type);
+  const Loops& loops = nest.finish(columns, nest.take_innermost());
   builder.list_runs(axis);
-  return builder.add(loops, Reduce{builder.pooling(), builder.axes[axis].windows});
+  return builder.add(
+      loops, Reduce{builder.pooling(), builder.axes[axis].windows, channels_of(builder.job, axis)});
 }
 
 }  // namespace
 
-const PassKind kReduce{"reduce", offer, cost, nullptr, prepare};
+const PassKind kReduce{"reduce", offer, cost, needs, prepare};
 
 }  // namespace respool

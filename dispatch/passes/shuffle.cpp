@@ -9,8 +9,7 @@ namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
-  if (folding == nullptr || job.problem.fold != Fold::pick || !job.has_vectors() ||
-      src.place != Place::input) {
+  if (folding == nullptr || job.problem.fold != Fold::pick || !job.has_vectors()) {
     return;
   }
   const std::int64_t pixel_bytes = pixel_of(job, src, folding->axis) * bytes_of(src.type);
@@ -28,7 +27,16 @@ Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass
 Status prepare(Builder& builder) {
   Shuffle params;
   RESPOOL_TRY(pack_permutation(builder, params));
-  return builder.add(loops_along(builder, true), params);
+  const int axis = builder.folding().axis;
+  params.loaded_bytes =
+      std::min(params.steps.format.window_bytes, builder.axes[axis].in_length * params.pixel_bytes);
+  Nest nest(builder, {.order = builder.pass.src.order,
+                      .apart = AxisSet().set(axis),
+                      .picks = true,
+                      .pixel_axis = axis});
+  const TileLoop columns = nest.take(axis);
+  const TileLoop rows = nest.take_innermost();
+  return builder.add(nest.finish(columns, rows, nest.take_innermost()), params);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "dispatch/passes/common.hpp"
+#include "dispatch/passes/walk.hpp"
 #include "kernels/params/copy.hpp"
 #include "kernels/scalar/elements.hpp"
 
@@ -42,7 +42,7 @@ double cost(const Job& job, const Pass& pass) {
       {.row = row,
        .lanes = is_8_bit_integer(pass.src.type) ? std::clamp(row, 8.0, lanes) : lanes,
        .per_vector = 1.2 * loads * job.tuning.load + store_cost(job, pass.dst.type, pass.src.type),
-       .per_row = 10,
+       .per_row = 8 + (is_8_bit_integer(pass.src.type) ? 2 * taps * job.tuning.load : 0),
        .parts = 1});
 }
 
@@ -55,18 +55,19 @@ Needs needs(const Job& job, const Pass& pass) {
 
 struct PaddingCall : KernelCall<Stepped> {
   void run(const Tile& tile) const override {
-    Block block;
-    Counts counts;
-    if (!tile.start(loops, block, counts)) return;
     const Range& range = tile.range(loops.columns.axis);
     const Windows& windows = *params.windows;
     // Counted from the tile's first input.
     const std::int64_t begin = windows.start(range.out_begin) - range.in_begin;
     const std::int64_t end = begin + (range.out_count - 1) * windows.stride + windows.span();
+    // Even a tile with nothing to do here must leave the padding that later ones rely on.
     if (tile.moved(loops.columns.axis)) {
       pad(tile, begin, 0);
       pad(tile, range.in_count, end);
     }
+    Block block;
+    Counts counts;
+    if (!tile.start(loops, block, counts)) return;
     block.src += begin * loops.columns.loop.src_stride;
     run_box(tile, block, counts, params);
   }
@@ -91,30 +92,13 @@ bool has_one_divisor(const Windows& windows) {
                                 windows.at(windows.out_length - 1).divisor == windows.kernel);
 }
 
-Status pack_scales(Arena& arena, Stepped& params) {
-  const Windows& windows = *params.windows;
-  const std::int64_t length = windows.out_length * params.pixel + kMostFloatLanes;
-  auto* scales = arena.allocate<float>(length);
-  if (scales == nullptr) return out_of_memory("a plan's tables");
-  std::fill_n(scales, length, params.scale(static_cast<double>(windows.kernel)));
-  const auto set_if_cut = [&](std::int64_t j) {
-    const Window window = windows.at(j);
-    std::fill_n(scales + j * params.pixel, params.pixel,
-                params.scale(static_cast<double>(window.divisor)));
-    return window.count < windows.kernel;
-  };
-  for (std::int64_t j = 0; j < windows.out_length && set_if_cut(j);) ++j;
-  for (std::int64_t j = windows.out_length - 1; j >= 0 && set_if_cut(j);) --j;
-  params.scales = scales;
-  return {};
-}
-
 Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
   Stepped params{builder.pooling(), builder.axes[axis].windows,
                  pixel_of(builder.job, builder.pass.src, axis)};
   if (params.mean && !has_one_divisor(*params.windows)) {
-    RESPOOL_TRY(pack_scales(builder.arena, params));
+    params.scales = pack_scales(*params.windows, params.pixel, params, builder.arena);
+    if (params.scales == nullptr) return out_of_memory("a plan's tables");
   }
   PaddingCall call;
   call.loops = loops_along(builder);

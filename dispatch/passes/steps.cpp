@@ -87,7 +87,7 @@ class StepPacker {
     for (int t = 0; t < taps_; ++t, vectors += bytes_per_step() / taps_) {
       const std::int32_t* sources = sources_ + t * length_ + x;
       std::int64_t base = *std::min_element(sources, sources + count);
-      if (in_place_) base = std::min(base, axis_.in_length * pixel_ - window_);
+      if (in_place_) base = std::clamp<std::int64_t>(axis_.in_length * pixel_ - window_, 0, base);
       windows[t] = static_cast<std::int32_t>((base - range.in_begin * pixel_) * lane_bytes_);
       const auto write_lanes = [&]<class Lane>(Lane* lanes, Lane first, Lane step) {
         for (std::int64_t i = 0; i < count; ++i) {
@@ -159,8 +159,22 @@ bool extend(Step& step, const std::int32_t* windows, const Step& next,
 
 StepFormat format_for(const Vectors& vectors, const Axis& axis, std::int64_t pixel_bytes) {
   constexpr std::int64_t kBlock = 16;
-  const std::int64_t width = vectors.bytes;
-  if (pixel_bytes % 4 != 0) return {width, vectors.byte_window, 1};
+  std::int64_t width = vectors.bytes;
+  // Short rows take narrower vectors rather than partial ones.
+  const std::int64_t out_row = axis.out_length * pixel_bytes;
+  const std::int64_t in_row = axis.in_length * pixel_bytes;
+  while (axis.picks != nullptr && width > kBlock &&
+         (vectors.masks ? std::max(in_row, out_row) <= width / 2 : out_row < width)) {
+    width /= 2;
+  }
+  if (pixel_bytes % 4 != 0) return {width, std::min(width, vectors.byte_window), 1};
+  if (vectors.masks) {
+    // Where a whole vector would yield one pixel, a block for each of two rows yields two.
+    const bool sparse =
+        axis.filter != nullptr && pixel_bytes > 4 && pixel_bytes <= kBlock &&
+        axis.step() * static_cast<double>(pixel_bytes) > 0.7 * static_cast<double>(width);
+    return sparse ? StepFormat{kBlock, kBlock} : StepFormat{width, width};
+  }
   if (width != 2 * kBlock) return {width, width};
   // AVX2 is quick only within blocks. One block feeds a whole vector if its sources repeat enough.
   if (axis.step() < 0.63 && pixel_bytes <= kBlock) return {width, kBlock};
@@ -173,9 +187,11 @@ bool can_permute(const Job& job, const Buffer& src, int index) {
   const Axis& axis = job.axes[index];
   const std::int64_t pixel_bytes = pixel_of(job, src, index) * bytes_of(src.type);
   const StepFormat format = format_for(job.vectors, axis, pixel_bytes);
-  // A load may run past the end of a row only in scratch.
+  // A load may run past the end of a row only in scratch, or under a mask.
+  const bool masked = job.vectors.masks && axis.picks != nullptr;
   return fits_row_table(axis, pixel_bytes / format.lane_bytes) &&
-         (src.place == Place::scratch || axis.in_length * pixel_bytes >= format.window_bytes) &&
+         (masked || src.place == Place::scratch ||
+          axis.in_length * pixel_bytes >= format.window_bytes) &&
          is_row_of_pixels(job, src, index);
 }
 
@@ -188,9 +204,11 @@ double permuting_cost(const Job& job, const Pass& pass, int index) {
   const double lanes = static_cast<double>(format.vector_bytes) / static_cast<double>(size);
   const double window = static_cast<double>(format.window_bytes) / static_cast<double>(size);
   // A permute yields only the outputs whose sources it spans.
-  const double pixels = std::max(window / pixel - 1, 0.0) / std::max(axis.step(), 1e-6) + 0.7;
+  const double step = std::max(axis.step(), 1e-6);
+  const double pixels = std::max(window / pixel - 1, 0.0) / step + 0.7 / std::min(step, 1.0);
   const double yield = std::min(std::max(pixels, 1.0) * std::min(pixel, window), lanes);
-  const double rows_at_once = static_cast<double>(job.vectors.bytes / format.vector_bytes);
+  const double rows_at_once =
+      axis.filter != nullptr && format.vector_bytes < job.vectors.bytes ? 2 : 1;
   // The entries of a longer filter do not stay in registers.
   const double per_tap = job.tuning.permute * (axis.taps() > 4 ? 1.6 : 1);
   const double per_step = static_cast<double>(axis.taps()) * per_tap + job.tuning.store;
@@ -222,8 +240,7 @@ Status pack_permutation(const Builder& builder, Permutation& params) {
   const Buffer& src = builder.pass.src;
   params.pixel_bytes = pixel_of(builder.job, src, index) * bytes_of(src.type);
   params.steps.format = format_for(builder.job.vectors, axis, params.pixel_bytes);
-  params.streams_dst = builder.dst.place == Place::output;
-  StepPacker packer(axis, params, src.place == Place::input);
+  StepPacker packer(axis, params, src.place == Place::input || axis.picks != nullptr);
   Arena temporary;
   auto* first_step = arena.allocate<std::int32_t>(tiling.tiles + 1);
   if (first_step == nullptr || !packer.expand(temporary)) return out_of_memory("a plan's tables");

@@ -16,7 +16,7 @@ Order moved_innermost(Order order, int rank, int axis) {
 // the longest.
 int lanes_outside(const Job& job, const Buffer& src, int axis, AxisSet taken) {
   int best = kNoAxis;
-  std::int64_t to_beat = 4;
+  std::int64_t to_beat = 2;
   for (int i = 0; src.order[i] != axis; ++i) {
     const std::int64_t length = extent(job.axes, src, src.order[i]);
     if (taken[src.order[i]] || length < to_beat) continue;

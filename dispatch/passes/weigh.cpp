@@ -34,9 +34,13 @@ double cost(const Job& job, const Pass& pass) {
                   .parts = taps + 8});
 }
 
-// Each source row is loaded several times.
+// Each source row is loaded several times, so it starts on a vector. But pixels that a pass across
+// rows has written must stay dense, or it could not run on from one into the next.
 Needs needs(const Job& job, const Pass& pass) {
-  return {.aligned_axis = job.has_vectors() ? job.next(pass.src)->axis : kNoAxis};
+  const int axis = job.next(pass.src)->axis;
+  const bool has_rows =
+      axis < job.arithmetic.innermost() && pass.src.folded[job.arithmetic.innermost()];
+  return {.aligned_axis = job.has_vectors() && has_rows ? axis : kNoAxis};
 }
 
 Status prepare(Builder& builder) {

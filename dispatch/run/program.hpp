@@ -60,6 +60,8 @@ struct Program {
   // If set, it is read instead of the caller's input.
   const std::byte* constant = nullptr;
   std::ptrdiff_t output_offset = 0;
+  // The size of the input if it has no gaps or reversed axes, else zero.
+  std::size_t dense_input_bytes = 0;
 
   // Scratch holds the buffers, and then the Runs of the `listed` axes.
   std::int64_t buffer_bytes = 0;

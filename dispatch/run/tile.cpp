@@ -27,6 +27,7 @@ std::span<const Run> list_runs(const Windows& windows, const Range& range, Run* 
 Tile::Tile(const Program& program, const Buffers& buffers, std::byte* scratch, std::int64_t number)
     : program_(program),
       scratch_(scratch),
+      dense_input_(static_cast<const std::byte*>(buffers.input), program.dense_input_bytes),
       input_(program.constant ? program.constant : static_cast<const std::byte*>(buffers.input)),
       output_(static_cast<std::byte*>(buffers.output) + program.output_offset),
       indices_(reinterpret_cast<std::byte*>(buffers.indices)) {
@@ -74,6 +75,9 @@ bool Tile::start(const Loops& loops, Block& block, Counts& counts) const {
     if (counts[axis] == 0) return false;
   }
   block.src = loops.src.place == Place::input ? input_ : scratch_ + loops.src.offset;
+  block.readable = loops.src.place == Place::input
+                       ? dense_input_
+                       : std::span<const std::byte>(scratch_, program_.buffer_bytes);
   if (loops.dst.place == Place::scratch) {
     block.dst = scratch_ + loops.dst.offset;
   } else {

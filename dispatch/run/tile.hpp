@@ -67,6 +67,7 @@ class Tile {
 
   const Program& program_;
   std::byte* scratch_;
+  std::span<const std::byte> dense_input_;
   // The tile's corner.
   const std::byte* input_;
   std::byte* output_;

@@ -5,6 +5,7 @@
 
 #include "dispatch/sort.hpp"
 #include "kernels/params/reduce.hpp"
+#include "kernels/params/walk.hpp"
 #include "tables/errors.hpp"
 #include "tables/fixed_point.hpp"
 #include "tables/types.hpp"
@@ -29,6 +30,27 @@ double urgency(const Axes& axes, int index) {
   const double width = width_inside(axes, index);
   const double overhead = width < kNarrowestRow ? 3 : 1 + 8 / width;
   return (1 - ratio) / (ratio * overhead * static_cast<double>(axis.taps() + 1));
+}
+
+// Whether the innermost folded axis has the few taps and the wide pixels that suit a walk along
+// it. That takes the outer axes first, and apart from it.
+bool suits_pixel_walk(const Problem& problem, const Axes& axes, std::span<const int> order) {
+  if (order.size() < 2 || problem.with_indices || problem.power) return false;
+  const int inner = *std::max_element(order.begin(), order.end());
+  const Axis& axis = axes[inner];
+  return width_inside(axes, inner) >= kNarrowestRow && axis.taps() < kMostUniformTaps &&
+         (axis.filter != nullptr || (axis.windows != nullptr && can_walk(*axis.windows) &&
+                                     axis.windows->stride < axis.windows->kernel));
+}
+
+// Whether small windows at stride 1 over narrow pixels suit a walk down the rows. That takes the
+// innermost axis before its neighbour.
+bool suits_plane_walk(const Problem& problem, const Axes& axes, std::span<const int> order) {
+  if (order.size() < 2 || !problem.mean) return false;
+  const Windows& rows = *axes[order[order.size() - 2]].windows;
+  const Windows& columns = *axes[order.back()].windows;
+  return width_inside(axes, order.back()) < 2 * kNarrowestRow && rows.stride == 1 &&
+         columns.stride == 1 && rows.kernel == columns.kernel && can_walk(rows);
 }
 
 // `order` starts out as the folded axes, outermost first.
@@ -78,12 +100,19 @@ std::size_t count_fused(const Problem& problem, DataType type, const Axes& axes,
   return fused;
 }
 
-// Long contiguous windows that overlap little.
+// Long contiguous windows that overlap little, and a single long one over pixels too narrow to
+// keep a few vectors busy.
 bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
   const Axis& axis = axes[index];
-  return axis.windows != nullptr && !problem.with_indices && index == axes.last() &&
-         axis.windows->dilation == 1 && axis.taps() >= kReduceLanes &&
-         (axis.out_length == 1 || 4 * axis.step() >= static_cast<double>(axis.taps()));
+  if (axis.windows == nullptr || problem.with_indices || axis.windows->dilation != 1) return false;
+  if (index == axes.last()) {
+    return axis.taps() >= kReduceLanes &&
+           (axis.out_length == 1 || 4 * axis.step() >= static_cast<double>(axis.taps()));
+  }
+  const Axis& channels = axes[axes.last()];
+  return index + 1 == axes.last() && !channels.folded() &&
+         channels.out_length <= kWidestReducedPixel && axis.out_length == 1 &&
+         axis.taps() > kMostFusedTaps;
 }
 
 // An integer sum moves to float64 before float32 would round it.
@@ -121,10 +150,18 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     if (axes[axis].folded()) folded[count++] = axis;
   }
   const std::span order(folded.data(), count);
-  order_folds(problem, axes, order);
+  std::size_t fused = 1;
+  const bool floats = is_float(layouts.input.type) && !problem.precise;
+  if (floats && suits_plane_walk(problem, axes, order)) {
+    std::swap(order[count - 2], order[count - 1]);
+  } else if (floats && suits_pixel_walk(problem, axes, order)) {
+    fused = count_fused(problem, layouts.input.type, axes, order.first(count - 1));
+  } else if (count > 0) {
+    order_folds(problem, axes, order);
+    fused = count_fused(problem, layouts.input.type, axes, order);
+  }
   for (std::size_t done = 0; done < count;) {
-    const std::span group =
-        order.subspan(done, done == 0 ? count_fused(problem, layouts.input.type, axes, order) : 1);
+    const std::span group = order.subspan(done, done == 0 ? fused : 1);
     Folding& folding = arithmetic.foldings[arithmetic.count++];
     for (const int axis : group) folding.axes.set(axis);
     // The innermost, which for positions is the last in logical order.

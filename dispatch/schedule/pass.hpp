@@ -62,7 +62,7 @@ struct PassKind {
   const char* name;
   // Legality. Whatever it offers must give the right result, however slowly.
   void (*offer)(const Job& job, const Buffer& src, Offers& offers);
-  // Rough cycles for the whole tensor, leaving out the trips to memory that every route makes.
+  // Rough cycles for the whole tensor, if the caller's tensors were in the first-level cache.
   double (*cost)(const Job& job, const Pass& pass);
   // Null if any tile will do.
   Needs (*needs)(const Job& job, const Pass& pass);

@@ -24,12 +24,17 @@ struct Node {
 
 int stage_of(const Buffer& buffer) { return buffer.foldings + (buffer.finished ? 1 : 0); }
 
+double traffic_cycles(const Job& job, const Buffer& tensor) {
+  const Tuning& tuning = job.tuning;
+  const bool cached =
+      bytes_in(job.axes, job.input) + bytes_in(job.axes, job.output) <= tuning.cached_bytes;
+  return bytes_in(job.axes, tensor) /
+         (cached ? tuning.cached_bytes_per_cycle : tuning.distant_bytes_per_cycle);
+}
+
 class Search {
  public:
-  Search(const Job& job, std::span<const PassKind* const> kinds)
-      : job_(job),
-        kinds_(kinds),
-        least_last_pass_(bytes_in(job.axes, job.output) / static_cast<double>(kAlignment)) {
+  Search(const Job& job, std::span<const PassKind* const> kinds) : job_(job), kinds_(kinds) {
     new (&room_.nodes[count_++]) Node{{.dst = job.input}, 0, kNoNode};
     for (int node = 0; node != kNoNode; node = most_promising()) expand(node);
   }
@@ -50,7 +55,14 @@ class Search {
   }
 
  private:
-  [[nodiscard]] bool can_win(double cost) const { return cost + least_last_pass_ < best_.cost; }
+  [[nodiscard]] bool can_win(double cost) const { return cost + write_cycles_ < best_.cost; }
+
+  // A pass's arithmetic mostly hides behind its own trips to memory, but not behind another's.
+  [[nodiscard]] double with_traffic(const Pass& pass, double cost) const {
+    const double traffic = (pass.src.place == Place::input ? read_cycles_ : 0) +
+                           (pass.dst.place == Place::output ? write_cycles_ : 0);
+    return std::max(cost, traffic) + std::min(cost, traffic) / 3;
+  }
 
   [[nodiscard]] int most_promising() const {
     int found = kNoNode;
@@ -69,7 +81,7 @@ class Search {
       Offers offers(*kind, node.pass.dst);
       kind->offer(job_, node.pass.dst, offers);
       for (const Pass& pass : offers.passes()) {
-        consider({pass, node.cost + kind->cost(job_, pass), index});
+        consider({pass, node.cost + with_traffic(pass, kind->cost(job_, pass)), index});
       }
     }
   }
@@ -100,8 +112,9 @@ class Search {
 
   const Job& job_;
   std::span<const PassKind* const> kinds_;
-  // No pass writes the output for less.
-  double least_last_pass_;
+  // To read the input, and to write the output.
+  const double read_cycles_ = traffic_cycles(job_, job_.input);
+  const double write_cycles_ = traffic_cycles(job_, job_.output);
   Node best_{{}, std::numeric_limits<double>::infinity(), kNoNode};
   // Left uninitialised, since most searches use a few.
   union Room {

@@ -10,8 +10,6 @@
 namespace respool {
 namespace {
 
-// Shorter runs of elements lose the prefetcher, and smaller tiles are mostly overhead.
-constexpr double kShortestRun = 1024;
 // A tile recomputes its neighbour's edge rows, so it should have this many times more of its own.
 constexpr double kOwnRowsPerEdgeRow = 4;
 
@@ -118,10 +116,10 @@ class Tiler {
   // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
   void note_runs(const Buffer& tensor) {
     double inside = 1;
-    for (int i = axes_.rank - 1; i >= 0 && inside < kShortestRun; --i) {
+    for (int i = axes_.rank - 1; i >= 0 && inside < tuning_.shortest_run; --i) {
       const int axis = tensor.order[i];
       const double longer = std::max(axes_[axis].step(), 1.0);
-      require(axis, kShortestRun / inside / longer);
+      require(axis, tuning_.shortest_run / inside / longer);
       inside *= static_cast<double>(std::max(axes_[axis].in_length, axes_[axis].out_length));
     }
   }

@@ -3,14 +3,36 @@
 namespace respool {
 namespace {
 
-constexpr Tuning kSse4{
-    .load = 0.6, .store = 1, .convert = 0.8, .permute = 1.1, .transpose = 2, .part = 3};
-constexpr Tuning kAvx2{
-    .load = 0.7, .store = 1, .convert = 0.8, .permute = 1.3, .transpose = 2.4, .part = 4};
-constexpr Tuning kAvx512{
-    .load = 0.9, .store = 1.5, .convert = 1, .permute = 1.5, .transpose = 4.5, .part = 0.2};
-constexpr Tuning kNeon{
-    .load = 0.6, .store = 1, .convert = 1, .permute = 1.1, .transpose = 2, .part = 3};
+constexpr Tuning kSse4{.load = 0.6,
+                       .store = 1,
+                       .convert = 0.8,
+                       .permute = 1.1,
+                       .permute_pair = 1.5,
+                       .transpose = 2,
+                       .part = 3};
+constexpr Tuning kAvx2{.load = 0.7,
+                       .store = 1,
+                       .convert = 0.8,
+                       .permute = 1.3,
+                       .permute_pair = 2.2,
+                       .transpose = 2.8,
+                       .part = 4};
+constexpr Tuning kAvx512{.load = 0.9,
+                         .store = 1.5,
+                         .convert = 1,
+                         .permute = 1.5,
+                         .permute_pair = 1.1,
+                         .transpose = 4.5,
+                         .part = 0.2,
+                         .taps_in_registers = 5};
+constexpr Tuning kNeon{.load = 0.6,
+                       .store = 1,
+                       .convert = 1,
+                       .permute = 1.1,
+                       .permute_pair = 1.5,
+                       .transpose = 2,
+                       .part = 3,
+                       .taps_in_registers = 5};
 
 }  // namespace
 

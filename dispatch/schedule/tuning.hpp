@@ -10,10 +10,13 @@ struct Tuning {
   // Rough cycles for a whole vector.
   double load = 0;  // From any address.
   double store = 0;
-  double convert = 0;    // Between float32 and a narrower type.
-  double permute = 0;    // A load and a table lookup.
-  double transpose = 0;  // For 4-byte elements, with its loads and stores.
-  double part = 0;       // More for each load or store of a partial vector.
+  double convert = 0;       // Between float32 and a narrower type.
+  double permute = 0;       // A load and a table lookup.
+  double permute_pair = 0;  // A lookup in two vectors that are at hand.
+  double transpose = 0;     // For 4-byte elements, with its loads and stores.
+  double part = 0;          // More for each load or store of a partial vector.
+  // The most taps of which a walk can hold four vectors each.
+  double taps_in_registers = 3;
 
   // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
   // may grow to a few times that in the second.
@@ -21,8 +24,15 @@ struct Tuning {
   double second_level = 4;
   // Of the caller's tensors, since a tile is also the least work that a thread takes.
   double tensor_bytes = 256 * 1024;
-  // An output larger than this is not expected in cache.
-  double cached_bytes = 10 << 20;
+  // In elements. Shorter runs of memory lose the prefetcher, and smaller tiles are mostly overhead.
+  double shortest_run = 1024;
+  // A walk takes its rows whole up to this many elements.
+  double longest_whole_row = 16384;
+  // Tensors larger than this are not expected in the second-level cache.
+  double cached_bytes = 1 << 20;
+  // How fast those that are, and those that are not, can be read or written.
+  double cached_bytes_per_cycle = 40;
+  double distant_bytes_per_cycle = 14;
 };
 
 // All that planning knows of a target. It needs neither that CPU nor its kernels.

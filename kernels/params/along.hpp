@@ -5,6 +5,8 @@
 
 namespace respool {
 
-struct Along : Permutation {};
+struct Along : Permutation {
+  bool streams_dst = false;  // Whether the destination is worth prefetching.
+};
 
 }  // namespace respool

@@ -8,6 +8,7 @@ namespace respool {
 
 struct Copy {
   std::int64_t element_bytes = 0;
+  bool streams_dst = false;  // Whether the destination is worth prefetching.
 };
 
 }  // namespace respool

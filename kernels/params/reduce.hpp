@@ -9,8 +9,12 @@ namespace respool {
 inline constexpr std::int64_t kReduceLanes = 16;
 inline constexpr std::int64_t kReduceBlock = 2 * kReduceLanes * kSumBlock;
 
+inline constexpr std::int64_t kWidestReducedPixel = 48;
+
 struct Reduce : Pooling {
   const Windows* windows = nullptr;
+  // For a vector kernel: the neighbouring channels in a column, each of which has its own lanes.
+  std::int64_t pixel = 1;
 };
 
 }  // namespace respool

@@ -19,7 +19,8 @@ struct Step {
 
 // The vectors that a table is packed for.
 struct StepFormat {
-  // If less than the target's width, each block of a vector serves its own row.
+  // If less than the target's width, nearest takes a narrower vector, and interpolation gives each
+  // block of a vector its own row.
   std::int64_t vector_bytes = 0;
   // How much of the source one tap loads. Up to 16 bytes it is repeated in every block and
   // indexed by byte, which is the cheapest permute; beyond that it is indexed by lane.
@@ -44,7 +45,6 @@ struct Steps {
 struct Permutation {
   Steps steps{};
   std::int64_t pixel_bytes = 0;  // Of a column.
-  bool streams_dst = false;      // Whether the destination is worth prefetching.
 };
 
 }  // namespace respool

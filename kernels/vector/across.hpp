@@ -4,6 +4,7 @@
 #include "kernels/params/weigh.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
+#include "kernels/vector/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -24,21 +25,10 @@ struct FilterTaps {
   [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
 };
 
-// The same when they are neighbours, as in most long filters.
-struct AdjacentTaps {
-  const std::byte* first;
-  std::ptrdiff_t stride;
-  const float* weights;
-  std::int64_t count;
-  static constexpr float scale = 1;
-
-  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const { return first + t * stride; }
-  [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
-};
-
-// Only a uniform filter repeats a source, which could hide a gap.
-HWY_INLINE bool are_adjacent(const Filter& filter, const FilterTaps& taps) {
-  return !filter.uniform() && taps.sources[taps.count - 1] - taps.sources[0] == taps.count - 1;
+// Whether the sources are neighbours, as in most long filters. Only the first may be repeated.
+HWY_INLINE bool are_adjacent(const FilterTaps& taps) {
+  return taps.sources[taps.count - 1] - taps.sources[0] == taps.count - 1 &&
+         (taps.count == 1 || taps.sources[1] != taps.sources[0]);
 }
 
 // A few taps copied into locals, where they stay in registers for the whole row.
@@ -127,64 +117,57 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
   return current;
 }
 
-// For any row and any number of taps.
-template <class In, class Out, class D, class Fold, class Taps>
-HWY_NOINLINE void fold_in_memory(D d, Fold fold, const Taps taps, std::byte* dst,
-                                 std::int64_t length) {
-  using T = hn::TFromD<D>;
-  constexpr std::int64_t kChunk = 2048 / sizeof(T);
-  HWY_ALIGN T buffers[2][kChunk];
-  for (std::int64_t x = 0; x < length; x += kChunk) {
-    const std::int64_t width = std::min(kChunk, length - x);
-    const auto fold_range = [&](std::int64_t begin, std::int64_t end) RESPOOL_BODY {
-      return fold_groups<In>(d, fold, taps, begin, end, x * sizeof(In), width, buffers[0],
-                             buffers[1]);
-    };
-    const std::int64_t block = Fold::kAdds ? kSumBlock : taps.count;
-    [[maybe_unused]] double totals[Fold::kAdds ? kChunk : 1];
-    T* result = nullptr;
-    std::int64_t begin = 0;
-    do {
-      result = fold_range(begin, std::min(begin + block, taps.count));
-      if constexpr (Fold::kAdds) {
-        if (taps.count <= block) break;
-        for (std::int64_t i = 0; i < width; ++i) {
-          totals[i] = (begin == 0 ? 0 : totals[i]) + result[i];
-          result[i] = static_cast<T>(totals[i]);
-        }
+// How many columns are folded in memory at once.
+template <class T>
+inline constexpr std::int64_t kChunk = 2048 / sizeof(T);
+
+// Folds all taps of one chunk into one of the two buffers, and returns it.
+template <class In, class D, class Fold, class Taps, class T>
+HWY_NOINLINE T* fold_chunk(D d, Fold fold, const Taps taps, std::int64_t offset,
+                           std::int64_t length, T (&buffers)[2][kChunk<T>]) {
+  const std::int64_t block = Fold::kAdds ? kSumBlock : taps.count;
+  [[maybe_unused]] double totals[Fold::kAdds ? kChunk<T> : 1];
+  T* result = nullptr;
+  std::int64_t begin = 0;
+  do {
+    result = fold_groups<In>(d, fold, taps, begin, std::min(begin + block, taps.count), offset,
+                             length, buffers[0], buffers[1]);
+    if constexpr (Fold::kAdds) {
+      if (taps.count <= block) break;
+      for (std::int64_t i = 0; i < length; ++i) {
+        totals[i] = (begin == 0 ? 0 : totals[i]) + result[i];
+        result[i] = static_cast<T>(totals[i]);
       }
-    } while ((begin += block) < taps.count);
-    for_each_piece(d, width, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      hn::Vec<D> sums[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        sums[i] = Fold::finish(hn::LoadU(d, result + piece.at(i)), taps.scale);
-      }
-      piece.template store<Out>(sums, dst + x * sizeof(Out));
-    });
-  }
+    }
+  } while ((begin += block) < taps.count);
+  return result;
 }
 
-// While one output row is folded, fetches the source rows that a later one adds to it.
-template <class In>
-struct RowsAhead {
-  std::int64_t count = 0;
-  std::ptrdiff_t stride = 0;
-  std::ptrdiff_t distance = 0;
-
-  static HWY_INLINE RowsAhead of(const Block& block, const Weigh& params) {
-    if (!params.streams_src) return {};
-    const auto step = static_cast<std::int64_t>(params.filter->step + 0.99);
-    return {std::min<std::int64_t>(step, params.filter->most_taps), block.rows.src_stride,
-            step * block.rows.src_stride};
-  }
-
-  template <class D, class Piece>
-  HWY_INLINE void fetch(D d, Piece piece, const std::byte* last_row) const {
-    for (std::int64_t i = 0; i < count; ++i) {
-      prefetch_piece<In>(d, piece, last_row, distance - i * stride);
+template <class Out, bool kScales, class D>
+HWY_NOINLINE void store_chunk(D d, const hn::TFromD<D>* chunk, [[maybe_unused]] float scale,
+                              std::byte* dst, std::int64_t length) {
+  for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    hn::Vec<D> results[Piece::kVectors];
+    for (int i = 0; i < Piece::kVectors; ++i) {
+      results[i] = hn::LoadU(d, chunk + piece.at(i));
+      if constexpr (kScales) results[i] = hn::Mul(results[i], hn::Set(d, scale));
     }
+    piece.template store<Out>(results, dst);
+  });
+}
+
+// For any row and any number of taps.
+template <class In, class Out, class D, class Fold, class Taps>
+HWY_INLINE void fold_in_memory(D d, Fold fold, const Taps& taps, std::byte* dst,
+                               std::int64_t length) {
+  using T = hn::TFromD<D>;
+  HWY_ALIGN T buffers[2][kChunk<T>];
+  for (std::int64_t x = 0; x < length; x += kChunk<T>) {
+    const std::int64_t width = std::min(kChunk<T>, length - x);
+    const T* chunk = fold_chunk<In>(d, fold, taps, x * sizeof(In), width, buffers);
+    store_chunk<Out, Fold::kAdds>(d, chunk, taps.scale, dst + x * sizeof(Out), width);
   }
-};
+}
 
 HWY_INLINE FilterTaps filter_taps(const Block& block, const Filter& filter, std::int64_t row) {
   const std::int64_t output = block.rows.range->out_begin + row;

@@ -1,6 +1,7 @@
 // Copying and filling rows of bytes.
 #include "kernels/params/copy.hpp"
 #include "kernels/vector/pieces.hpp"
+#include "kernels/vector/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -28,11 +29,32 @@ HWY_INLINE void copy_short_rows(const Block& block, std::int64_t length) {
   });
 }
 
-void fill(const Block& block, std::int64_t element, std::int64_t length) {
+template <class D>
+HWY_INLINE void copy_long_rows(D d, const Block& block, std::int64_t length, std::ptrdiff_t ahead) {
   for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-    HWY_ALIGN std::uint8_t pattern[16];
-    for (int i = 0; i < 16; ++i) pattern[i] = static_cast<std::uint8_t>(src[i & (element - 1)]);
-    const auto repeated = hn::LoadDup128(Bytes{}, pattern);
+    for_each_piece<false>(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<D> vectors[Piece::kVectors];
+      for (int i = 0; i < Piece::kVectors; ++i) {
+        vectors[i] = piece.template load<std::uint8_t>(src, i);
+      }
+      piece.template store<std::uint8_t>(vectors, dst);
+      if (ahead != 0) prefetch_piece<std::uint8_t>(d, piece, dst, ahead);
+    });
+  });
+}
+
+// `Element` is void for 16 bytes.
+template <class Element>
+void fill(const Block& block, std::int64_t length) {
+  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+    hn::Vec<Bytes> repeated;
+    if constexpr (std::is_void_v<Element>) {
+      repeated = hn::LoadDup128(Bytes{}, elements<std::uint8_t>(src));
+    } else {
+      Element element;
+      hwy::CopyBytes<sizeof element>(src, &element);
+      repeated = hn::BitCast(Bytes{}, hn::Set(hn::ScalableTag<Element>{}, element));
+    }
     for_each_piece(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<Bytes> vectors[Piece::kVectors];
       for (auto& vector : vectors) vector = repeated;
@@ -41,20 +63,26 @@ void fill(const Block& block, std::int64_t element, std::int64_t length) {
   });
 }
 
+void fill(const Block& block, std::int64_t element, std::int64_t length) {
+  if (element == 1) return fill<std::uint8_t>(block, length);
+  if (element == 2) return fill<std::uint16_t>(block, length);
+  if (element == 4) return fill<std::uint32_t>(block, length);
+  return element == 8 ? fill<std::uint64_t>(block, length) : fill<void>(block, length);
+}
+
 void copy(const Block& block, const Copy& params) {
   const std::int64_t element = params.element_bytes;
   const std::int64_t length = block.columns.count * element;
   if (block.columns.src_stride == 0 && block.columns.count > 1) return fill(block, element, length);
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
-  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-    for_each_piece<false>(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      hn::Vec<Bytes> vectors[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        vectors[i] = piece.template load<std::uint8_t>(src, i);
-      }
-      piece.template store<std::uint8_t>(vectors, dst);
-    });
-  });
+  const std::ptrdiff_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
+  if constexpr (kLanes<Bytes> == kLine) {
+    // Off its alignment, each such vector touches two cache lines, and only every other half does.
+    if (length % kLine != 0 && length < 4 * kLine) {
+      return copy_long_rows(hn::Half<Bytes>{}, block, length, ahead);
+    }
+  }
+  copy_long_rows(Bytes{}, block, length, ahead);
 }
 
 }  // namespace

@@ -10,6 +10,40 @@ namespace {
 using Shorts = hn::ScalableTag<std::int16_t>;
 using Ints = hn::ScalableTag<std::int32_t>;
 
+// The source rows of one output, when they are neighbours.
+struct AdjacentTaps {
+  const std::byte* first;
+  std::ptrdiff_t stride;
+  const float* weights;
+  std::int64_t count;
+  static constexpr float scale = 1;
+
+  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const { return first + t * stride; }
+  [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
+};
+
+// While one output row is folded, fetches the source rows that a later one adds to it.
+template <class In>
+struct RowsAhead {
+  std::int64_t count = 0;
+  std::ptrdiff_t stride = 0;
+  std::ptrdiff_t distance = 0;
+
+  static HWY_INLINE RowsAhead of(const Block& block, const Weigh& params) {
+    if (!params.streams_src) return {};
+    const auto step = static_cast<std::int64_t>(params.filter->step + 0.99);
+    return {std::min<std::int64_t>(step, params.filter->most_taps), block.rows.src_stride,
+            step * block.rows.src_stride};
+  }
+
+  template <class D, class Piece>
+  HWY_INLINE void fetch(D d, Piece piece, const std::byte* last_row) const {
+    for (std::int64_t i = 0; i < count; ++i) {
+      prefetch_piece<In>(d, piece, last_row, distance - i * stride);
+    }
+  }
+};
+
 // The sums for one vector of Shorts.
 struct Sums {
   hn::Vec<Ints> low;
@@ -110,7 +144,7 @@ void weigh(const Block& given, const Weigh& params) {
         weigh_piece<In>(which, weights, filter.fixed_unit, piece, dst);
       });
     };
-    if (are_adjacent(filter, taps)) {
+    if (are_adjacent(taps)) {
       weigh_row(AdjacentTaps{taps.row(0), taps.stride, taps.weights, taps.count});
     } else {
       weigh_row(taps);

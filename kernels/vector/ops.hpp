@@ -128,6 +128,10 @@ struct Max {
   }
 };
 
+// Careful maxima run only on tiles that hold a NaN, and are not worth much code.
+template <class Fold>
+inline constexpr bool kIsRare = std::is_same_v<Fold, Max<true>> && !kTarget.max_keeps_nan;
+
 // `make.operator()<Fold>()` for the maximum of floats that the parameters ask for.
 template <class Make>
 auto find_max(const Pooling& params, Make make) {

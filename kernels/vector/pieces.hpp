@@ -18,6 +18,16 @@ HWY_INLINE Stored<T>* elements(std::byte* row) {
   return reinterpret_cast<Stored<T>*>(row);
 }
 
+// Calls `body(i)` for each constant i below `kCount`. Unlike a loop, this lets GCC keep an array
+// that it indexes in registers.
+template <int kCount, class Body>
+HWY_INLINE void unrolled(const Body& body) {
+  if constexpr (kCount > 0) {
+    unrolled<kCount - 1>(body);
+    body(kCount - 1);
+  }
+}
+
 // AVX-512 masks its loads and stores. Elsewhere a partial vector is built in steps.
 inline constexpr bool kPartsAreCheap = kTarget.masks;
 
@@ -135,29 +145,14 @@ HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
   if (x != length) for_each_remaining<kParts>(d, x, length, body);
 }
 
-// Far enough ahead of a stream to hide the latency of main memory.
-inline constexpr std::ptrdiff_t kFarAhead = 1024;
-
-// Asks for a cache line before it is needed. It is no access, so any address will do.
-HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-}
-
-template <class T, class D, class Piece>
-HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::ptrdiff_t ahead) {
-  constexpr std::int64_t kLine = 64;
-  for (std::size_t i = 0; i < Piece::kVectors * kLanes<D> * sizeof(T); i += kLine) {
-    prefetch(row, ahead + piece.at(0) * sizeof(T) + i);
-  }
-}
-
-// Calls `body(d)` with a vector of bytes halved to fit the row, where partial ones are slow.
+// Calls `body(d)` with a vector of bytes halved to fit the row. Masks make a partial vector cheap,
+// but even a masked access pays for each cache line under it, so one halving still gains.
 template <class D, class Body>
 HWY_INLINE void with_fitting_vector(D d, std::int64_t length, const Body& body) {
-  if constexpr (sizeof(hn::TFromD<D>) == 1 && kLanes < D >> 8 && !kPartsAreCheap) {
-    if (length < kLanes<D>) return with_fitting_vector(hn::Half<D>{}, length, body);
+  if constexpr (sizeof(hn::TFromD<D>) == 1 && (kLanes<D>) > (kPartsAreCheap ? 32 : 8)) {
+    if (kPartsAreCheap ? length <= kLanes<D> / 2 : length < kLanes<D>) {
+      return with_fitting_vector(hn::Half<D>{}, length, body);
+    }
   }
   body(d);
 }

@@ -70,24 +70,23 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
   }
   if (rows.outputs.count == 1) std::swap(rows.outputs, rows.planes);
   with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
-    if (taps.count == 0 || taps.count > kMostFusedTaps || !fills_registers(d, rows.length)) {
+    if (kIsRare<Fold> || taps.count == 0 || taps.count > kMostFusedTaps ||
+        !fills_registers(d, rows.length)) {
       return rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
         WindowTaps<false> moved = taps;
         moved.first += offset;
         fold_in_memory<In, Out>(d, fold, moved, dst, rows.length);
       });
     }
-    // Only the common types are worth a loop for each small count.
-    if constexpr (std::is_same_v<Out, Work> && !std::is_same_v<Fold, Sum<true>>) {
+    // Floats have walks for small windows, so only bytes need a loop for each small count.
+    if constexpr (sizeof(In) == 1) {
       if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
     }
-    if constexpr (std::is_same_v<In, Out> && !std::is_same_v<Fold, Sum<true>>) {
+    if constexpr (sizeof(Out) == 1) {
       if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
+      if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
     }
-    if constexpr (std::is_same_v<In, float> && std::is_same_v<Fold, Max<false>>) {
-      if (taps.count == 5) return pool_rows<In, Out, 5>(d, fold, taps, rows);
-    }
-    pool_rows<In, Out, 0>(d, fold, taps, rows);
+    if constexpr (!kIsRare<Fold>) pool_rows<In, Out, 0>(d, fold, taps, rows);
   });
 }
 
@@ -122,7 +121,7 @@ void pool(const Block& block, const Pool& params) {
 
 Kernel<Pool> find(const Pool& params) {
   if (params.combine == Combine::sum) {
-    return find_conversion<AllTypes, FloatTypes>(
+    return find_conversion_or_same<AllTypes, FloatTypes>(
         params, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });
   }
   if (params.combine == Combine::power_sum) {
@@ -132,7 +131,7 @@ Kernel<Pool> find(const Pool& params) {
     return ByteTypes::find(params.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
   }
   return find_max(params, [&]<class Fold>() {
-    return find_conversion<FloatTypes, FloatTypes>(
+    return find_conversion_or_same<FloatTypes, FloatTypes>(
         params, []<class In, class Out>() { return pool<Fold, In, Out>; });
   });
 }

@@ -7,7 +7,7 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-constexpr int kVectors = kReduceLanes / kLanes<Floats>;
+constexpr int kLaneVectors = kReduceLanes / kLanes<Floats>;
 
 // Lane i meets lane i + half, for ever smaller halves.
 template <class Fold, class D>
@@ -27,13 +27,13 @@ struct BlockFold {
   Fold fold;
   std::int64_t count;
   // A ragged end is read as the last whole group of lanes, less those already counted.
-  hn::Mask<Floats> spare[kVectors];
+  hn::Mask<Floats> spare[kLaneVectors];
 
   static HWY_INLINE BlockFold of(Fold fold, std::int64_t count) {
     const Floats d;
     BlockFold made{fold, count, {}};
     const auto ragged = hn::Set(d, static_cast<float>(count % kReduceLanes));
-    for (int i = 0; i < kVectors; ++i) {
+    for (int i = 0; i < kLaneVectors; ++i) {
       const auto lane = hn::Iota(d, i * kLanes<Floats>);
       made.spare[i] = count < kReduceLanes
                           ? hn::Ge(lane, ragged)
@@ -45,32 +45,42 @@ struct BlockFold {
   HWY_INLINE float operator()(const std::byte* src) const {
     const Floats d;
     const auto term = [&](std::int64_t x, int i) RESPOOL_BODY {
-      return fold.start(Whole<Floats, kVectors>{x}.template load<In>(src, i));
+      return fold.start(Whole<Floats, kLaneVectors>{x}.template load<In>(src, i));
     };
     const auto pair = [&](std::int64_t x, int i) RESPOOL_BODY {
       return Fold::combine(term(x, i), term(x + kReduceLanes, i));
     };
-    hn::Vec<Floats> lanes[kVectors];
+    hn::Vec<Floats> lanes[kLaneVectors];
     const std::int64_t paired = count & -(2 * kReduceLanes);
-    for (int i = 0; i < kVectors; ++i) lanes[i] = paired > 0 ? pair(0, i) : Fold::identity(d);
-    for (std::int64_t x = 2 * kReduceLanes; x < paired; x += 2 * kReduceLanes) {
-      for (int i = 0; i < kVectors; ++i) lanes[i] = Fold::combine(lanes[i], pair(x, i));
+    for (int i = 0; i < kLaneVectors; ++i) lanes[i] = paired > 0 ? pair(0, i) : Fold::identity(d);
+    std::int64_t x = 2 * kReduceLanes;
+    // A maximum may take any order, so its chain of dependent steps can be shorter.
+    for (; !Fold::kAdds && x + 8 * kReduceLanes <= paired; x += 8 * kReduceLanes) {
+      for (int i = 0; i < kLaneVectors; ++i) {
+        const auto four = [&](std::int64_t at) RESPOOL_BODY {
+          return Fold::combine(pair(at, i), pair(at + 2 * kReduceLanes, i));
+        };
+        lanes[i] = Fold::combine(lanes[i], Fold::combine(four(x), four(x + 4 * kReduceLanes)));
+      }
+    }
+    for (; x < paired; x += 2 * kReduceLanes) {
+      for (int i = 0; i < kLaneVectors; ++i) lanes[i] = Fold::combine(lanes[i], pair(x, i));
     }
     if ((count & kReduceLanes) != 0) {
-      for (int i = 0; i < kVectors; ++i) lanes[i] = Fold::combine(lanes[i], term(paired, i));
+      for (int i = 0; i < kLaneVectors; ++i) lanes[i] = Fold::combine(lanes[i], term(paired, i));
     }
     if (HWY_UNLIKELY(count < kReduceLanes)) {
-      for (std::int64_t i = 0, x = 0; i < kVectors && x < count; ++i, x += kLanes<Floats>) {
-        const auto part = Part<Floats>{count - x}.template load<In>(src + x * sizeof(In), 0);
+      for (std::int64_t i = 0, at = 0; i < kLaneVectors && at < count; ++i, at += kLanes<Floats>) {
+        const auto part = Part<Floats>{count - at}.template load<In>(src + at * sizeof(In), 0);
         lanes[i] = hn::IfThenElse(spare[i], lanes[i], fold.start(part));
       }
     } else if (count % kReduceLanes != 0) {
-      for (int i = 0; i < kVectors; ++i) {
+      for (int i = 0; i < kLaneVectors; ++i) {
         const auto last = term(count - kReduceLanes, i);
         lanes[i] = Fold::combine(lanes[i], Fold::kAdds ? hn::IfThenZeroElse(spare[i], last) : last);
       }
     }
-    for (int half = kVectors / 2; half > 0; half /= 2) {
+    for (int half = kLaneVectors / 2; half > 0; half /= 2) {
       for (int i = 0; i < half; ++i) lanes[i] = Fold::combine(lanes[i], lanes[i + half]);
     }
     return fold_lanes<Fold>(d, lanes[0]);
@@ -86,8 +96,79 @@ HWY_NOINLINE float sum_blocks(Fold fold, const std::byte* src, std::int64_t coun
   return static_cast<float>(total);
 }
 
+// Folds `count` pixels. The lanes of all channels lie as kReduceLanes pixels do, so the source is
+// read in order. The results are the first pixel of `lanes`.
+template <class In, class Fold>
+HWY_INLINE void fold_pixels(Fold fold, const std::byte* src, std::int64_t count, std::int64_t pixel,
+                            float* lanes) {
+  const Floats d;
+  const std::int64_t group = kReduceLanes * pixel;
+  const auto term = [&](std::int64_t x) RESPOOL_BODY {
+    return fold.start(Whole<Floats, 1>{x}.template load<In>(src, 0));
+  };
+  const auto add = [&](std::int64_t lane, hn::Vec<Floats> v) RESPOOL_BODY {
+    hn::StoreU(Fold::combine(hn::LoadU(d, lanes + lane), v), d, lanes + lane);
+  };
+  for (std::int64_t x = 0; x <= group; x += kLanes<Floats>)
+    hn::Store(Fold::identity(d), d, lanes + x);
+  std::int64_t at = 0;
+  std::int64_t left = count * pixel;
+  for (; left >= 2 * group; at += 2 * group, left -= 2 * group) {
+    for (std::int64_t x = 0; x < group; x += kLanes<Floats>) {
+      add(x, Fold::combine(term(at + x), term(at + group + x)));
+    }
+  }
+  for (std::int64_t length = 0; left > 0; at += length, left -= length) {
+    length = std::min(left, group);
+    // A ragged end takes the last lanes.
+    const std::int64_t first = at == 0 ? 0 : group - length;
+    std::int64_t x = 0;
+    for (; x + kLanes<Floats> <= length; x += kLanes<Floats>) add(first + x, term(at + x));
+    if (x == length) continue;
+    const auto part = Part<Floats>{length - x}.template load<In>(src + (at + x) * sizeof(In), 0);
+    add(first + x, hn::IfThenElse(hn::FirstN(d, length - x), fold.start(part), Fold::identity(d)));
+  }
+  for (std::int64_t half = group / 2; half >= pixel; half /= 2) {
+    for (std::int64_t x = 0; x < half; x += kLanes<Floats>) add(x, hn::LoadU(d, lanes + half + x));
+  }
+}
+
+// For a single window.
+template <class Fold, class In>
+HWY_NOINLINE void reduce_pixels(const Block& block, const Reduce& params) {
+  const Run& run = block.columns.range->runs[0];
+  const std::int64_t pixel = params.pixel;
+  const std::int64_t most = Fold::kAdds ? kReduceBlock : std::max<std::int64_t>(run.count, 1);
+  const float scale = params.scale(run, block);
+  HWY_ALIGN float lanes[kReduceLanes * (kWidestReducedPixel + 1)];
+  double totals[kWidestReducedPixel];
+  for (std::int64_t y = 0; y < block.rows.count; ++y) {
+    std::int64_t done = 0;
+    do {
+      fold_pixels<In>(
+          Fold{params.power},
+          block.src + y * block.rows.src_stride + (run.first + done) * pixel * sizeof(In),
+          std::min(most, run.count - done), pixel, lanes);
+      for (std::int64_t c = 0; run.count > most && c < pixel; ++c) {
+        totals[c] = (done == 0 ? 0 : totals[c]) + lanes[c];
+        lanes[c] = static_cast<float>(totals[c]);
+      }
+    } while ((done += most) < run.count);
+    std::byte* dst = block.dst + y * block.rows.dst_stride;
+    for (std::int64_t c = 0; c < pixel; c += kLanes<Floats>) {
+      const auto results = Fold::finish(hn::Load(Floats{}, lanes + c), scale);
+      if (pixel - c >= kLanes<Floats>) {
+        Whole<Floats, 1>{c}.template store<float>({results}, dst);
+      } else {
+        Part<Floats>{pixel - c}.template store<float>({results}, dst + c * sizeof(float));
+      }
+    }
+  }
+}
+
 template <class Fold, class In>
 void reduce(const Block& block, const Reduce& params) {
+  if (params.pixel > 1) return reduce_pixels<Fold, In>(block, params);
   const Fold fold{params.power};
   std::int64_t j = 0;
   for (const Run& run : block.columns.range->runs) {

@@ -1,5 +1,6 @@
 // The Highway kernels. The build compiles this folder once for each target, into the namespace
-// respool::RESPOOL_TARGET, and no instruction of that target leaks into other code.
+// respool::RESPOOL_TARGET, and no instruction of that target leaks into other code. Files are
+// compiled in batches, so even their private names must differ.
 #pragma once
 
 #include <hwy/highway.h>
@@ -25,6 +26,8 @@ using Bytes = hn::ScalableTag<std::uint8_t>;
 
 template <class D>
 inline constexpr std::int64_t kLanes = hn::MaxLanes(D{});
+
+inline constexpr std::int64_t kWidth = kLanes<Floats>;
 
 constexpr Vectors vectors_of_target() {
   if (HWY_TARGET == HWY_AVX3_DL) return kAvx512VbmiVectors;
@@ -75,6 +78,13 @@ auto find_conversion(const Conversion& types, Make make) {
   }
   return Outs::find(types.dst_type,
                     [&]<class Out>() { return make.template operator()<float, Out>(); });
+}
+
+// The same for a kernel that may also keep a narrow type.
+template <class Ins, class Outs, class Make>
+auto find_conversion_or_same(const Conversion& types, Make make) {
+  if (types.src_type != types.dst_type) return find_conversion<Ins, Outs>(types, make);
+  return Outs::find(types.src_type, [&]<class T>() { return make.template operator()<T, T>(); });
 }
 
 }  // namespace respool::RESPOOL_TARGET

@@ -6,37 +6,103 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
+// Two output rows of a long filter, whose sources overlap.
+struct RowPair {
+  const std::byte* src;
+  std::ptrdiff_t stride;
+  const float* upper_weights;
+  const float* lower_weights;
+  // Source rows that only the upper one weighs, that both do, and that only the lower one does.
+  std::int64_t counts[3];
+  std::byte* upper_dst;
+  std::byte* lower_dst;
+  bool prefetches;
+};
+
+// Each load serves both rows. Meanwhile, the source rows that come next are fetched at half pace.
+template <class In, class Out, class Piece>
+HWY_INLINE void weigh_two(const RowPair& rows, Piece piece) {
+  constexpr int kVectors = Piece::kVectors;
+  constexpr std::size_t kHalf = kVectors * kLanes<Floats> * sizeof(In) / 2;
+  const Floats d;
+  hn::Vec<Floats> upper[kVectors];
+  hn::Vec<Floats> lower[kVectors];
+  unrolled<kVectors>([&](int i) RESPOOL_BODY { upper[i] = lower[i] = hn::Zero(d); });
+  const float* upper_weight = rows.upper_weights;
+  const float* lower_weight = rows.lower_weights;
+  const std::int64_t total = rows.counts[0] + rows.counts[1] + rows.counts[2];
+  std::ptrdiff_t offset = 0;
+  Lookahead coming = Lookahead::at(rows.src, total * rows.stride + piece.at(0) * sizeof(In));
+  std::ptrdiff_t hop = kHalf;
+  const auto add_rows = [&](std::int64_t count, auto to_upper, auto to_lower) RESPOOL_BODY {
+    HWY_UNROLL(1)
+    for (; count > 0; --count, offset += rows.stride) {
+      const auto above = hn::Set(d, to_upper ? *upper_weight++ : 0);
+      const auto below = hn::Set(d, to_lower ? *lower_weight++ : 0);
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        const auto x = piece.template load<In>(rows.src + offset, i);
+        if (to_upper) upper[i] = hn::MulAdd(x, above, upper[i]);
+        if (to_lower) lower[i] = hn::MulAdd(x, below, lower[i]);
+      });
+      if (!rows.prefetches) continue;
+      coming.advance<kHalf>(hop);
+      hop = rows.stride - hop;
+    }
+  };
+  add_rows(rows.counts[0], std::true_type{}, std::false_type{});
+  add_rows(rows.counts[1], std::true_type{}, std::true_type{});
+  add_rows(rows.counts[2], std::false_type{}, std::true_type{});
+  piece.template store<Out>(upper, rows.upper_dst);
+  piece.template store<Out>(lower, rows.lower_dst);
+}
+
+// False if these two outputs share no sources, or their rows are short.
+template <class In, class Out>
+HWY_NOINLINE bool try_two_rows(const FilterTaps& upper, const FilterTaps& lower, std::byte* dst,
+                               const Block& block, bool prefetches) {
+  const std::int64_t length = block.columns.count;
+  const std::int64_t alone = lower.sources[0] - upper.sources[0];
+  const std::int64_t shared = upper.count - alone;
+  if (length <= kWidth || alone < 0 || shared <= 0 || shared > lower.count ||
+      lower.count > kSumBlock || upper.count > kSumBlock || !are_adjacent(upper) ||
+      !are_adjacent(lower)) {
+    return false;
+  }
+  const RowPair rows{upper.row(0),
+                     upper.stride,
+                     upper.weights,
+                     lower.weights,
+                     {alone, shared, lower.count - shared},
+                     dst,
+                     dst + block.rows.dst_stride,
+                     prefetches};
+  std::int64_t x = 0;
+  for (; x + 4 * kWidth <= length; x += 4 * kWidth) weigh_two<In, Out>(rows, Whole<Floats, 4>{x});
+  for (; x < length; x += 2 * kWidth) {
+    const std::int64_t last = std::min(x + kWidth, length - kWidth);
+    const std::int64_t first = std::min(x, last - 1);
+    weigh_two<In, Out>(rows, Whole<Floats, 2>{first, last - first});
+  }
+  return true;
+}
+
 template <class In, class Out>
 HWY_NOINLINE void weigh_any(const Block& given, const Weigh& params) {
   const Floats d;
   // Copies, since a store through std::byte could alias the originals.
   const Block block = given;
   const Filter filter = *params.filter;
-  const auto ahead = RowsAhead<In>::of(block, params);
   const std::int64_t length = block.columns.count;
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const FilterTaps taps = filter_taps(block, filter, j);
     std::byte* dst = block.dst + j * block.rows.dst_stride;
-    const std::byte* last = taps.row(taps.count - 1);
-    const auto fold = [&](const auto& which, auto piece) RESPOOL_BODY {
-      ahead.fetch(d, piece, last);
-      fold_in_registers<In, Out>(d, Weighted{}, which, piece, dst);
-    };
-    if (taps.count > kSumBlock || !fills_registers(d, length)) {
+    if (j + 1 < block.rows.count && try_two_rows<In, Out>(taps, filter_taps(block, filter, j + 1),
+                                                          dst, block, params.streams_src)) {
+      ++j;
+    } else if (taps.count > kSumBlock || !fills_registers(d, length)) {
       fold_in_memory<In, Out>(d, Weighted{}, taps, dst, length);
-    } else if (length >= 4 * kLanes<Floats> && are_adjacent(filter, taps)) {
-      // Eight sums at once keep two multipliers busy. The last four may overlap.
-      const AdjacentTaps adjacent{taps.row(0), taps.stride, taps.weights, taps.count};
-      std::int64_t x = 0;
-      for (; x <= length - 8 * kLanes<Floats>; x += 8 * kLanes<Floats>) {
-        fold(adjacent, Whole<Floats, 8>{x});
-      }
-      for (; x < length; x += 4 * kLanes<Floats>) {
-        fold(adjacent, Whole<Floats, 4>{std::min(x, length - 4 * kLanes<Floats>)});
-      }
     } else {
-      for_each_piece<kPartsAreCheap>(d, length,
-                                     [&](auto piece) RESPOOL_BODY { fold(taps, piece); });
+      fold_row<In, Out>(d, Weighted{}, taps, dst, length);
     }
   }
 }

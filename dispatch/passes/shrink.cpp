@@ -1,0 +1,79 @@
+// Short filters and small windows within rows, at any step, with the fold across rows before them
+// in the same loop.
+#include "kernels/params/shrink.hpp"
+
+#include "dispatch/passes/patches.hpp"
+#include "dispatch/passes/walk.hpp"
+
+namespace respool {
+namespace {
+
+constexpr int kLoadedVectors = 2;
+
+bool has_few_taps(const Axis& axis) {
+  return axis.taps() <= kMostUniformTaps && (axis.windows == nullptr || axis.windows->none_empty());
+}
+
+bool can_pick_from_pairs(const Job& job, const Buffer& src, int axis) {
+  return has_few_taps(job.axes[axis]) && can_patch(job, src, axis, kLoadedVectors);
+}
+
+void offer_foldings(const Job& job, const Buffer& src, int count, int axis, Offers& offers) {
+  const DataType type = job.output.type;
+  const bool has_type = converts_one_side_or_none(src.type, type) &&
+                        (is_float(type) || job.problem.fold == Fold::weigh);
+  offer_folded(job, job.after(src, count), has_type && fits_output_along(job, src, axis), offers);
+}
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  const Folding* folding = job.next(src);
+  if (folding == nullptr || job.problem.fold == Fold::pick || job.problem.with_indices ||
+      !job.computes_in_vectors(src) || job.work_type(src) != DataType::float32 ||
+      (job.problem.fold == Fold::max && !is_float(src.type))) {
+    return;
+  }
+  const TwoAxes two = outer_then_inner(job, src);
+  if (two.foldings > 0 && two.further.none() && has_few_taps(job.axes[two.outer]) &&
+      can_pick_from_pairs(job, src, two.inner)) {
+    offer_foldings(job, src, two.foldings, two.inner, offers);
+  } else if (folding->alone() && !folding->in_lanes &&
+             can_pick_from_pairs(job, src, folding->axis)) {
+    offer_foldings(job, src, 1, folding->axis, offers);
+  }
+}
+
+double cost(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
+  const Axis& axis = job.axes[two.inner];
+  const double across = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
+  const auto taps = static_cast<double>(axis.taps());
+  const double loop = pass.src.type == pass.dst.type && taps <= 5 ? 1.5 : 1.5 + (across + taps) / 2;
+  // Each Patch starts afresh in each plane.
+  const double rows =
+      two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].out_length) : 32;
+  return cost_of(
+      job, pass,
+      {.row = row_along(job, pass, two.inner),
+       .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
+       .per_vector = 2 * across * (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0)) +
+                     taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
+       .per_row = job.tuning.part / 2 + 30 / rows,
+       .parts = 0});
+}
+
+Status prepare(Builder& builder) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  Shrink params{builder.pooling(), builder.job.problem.fold == Fold::weigh};
+  if (two.outer != kNoAxis) {
+    params.filter = builder.axes[two.outer].filter;
+    params.windows = builder.axes[two.outer].windows;
+  }
+  RESPOOL_TRY(pack_patches(builder, two.inner, kLoadedVectors, params.patches));
+  return builder.add(loops_over_planes(builder), params);
+}
+
+}  // namespace
+
+const PassKind kShrink{"shrink", offer, cost, needs_of_planes, prepare};
+
+}  // namespace respool

@@ -1,0 +1,158 @@
+#include "dispatch/passes/walk.hpp"
+
+namespace respool {
+namespace {
+
+// The innermost of the axes, which is then taken out of the set.
+int take_innermost(const Job& job, const Order& order, AxisSet& axes) {
+  for (int i = job.axes.last(); i >= 0; --i) {
+    if (!axes[order[i]]) continue;
+    axes.reset(order[i]);
+    return order[i];
+  }
+  return kNoAxis;
+}
+
+TwoAxes arrange(const Job& job, const Buffer& src, int foldings) {
+  TwoAxes two{.foldings = foldings};
+  for (int i = 0; i < foldings; ++i) two.further |= job.next(src, i)->axes;
+  two.inner = take_innermost(job, src.order, two.further);
+  two.outer = take_innermost(job, src.order, two.further);
+  return two;
+}
+
+TwoAxes next_two(const Job& job, const Buffer& src, bool inner_first) {
+  const Folding* first = job.next(src);
+  if (first == nullptr || !job.has_vectors() || job.problem.fold == Fold::pick ||
+      job.problem.with_indices || first->precise || first->in_lanes) {
+    return {};
+  }
+  const bool any_order = job.problem.fold == Fold::max;
+  if (any_order && !first->alone()) return arrange(job, src, 1);
+  const Folding* second = job.next(src, 1);
+  if (second == nullptr || second->precise || second->in_lanes) {
+    return {};
+  }
+  const TwoAxes two = arrange(job, src, 2);
+  const bool in_order = two.inner == (inner_first ? first : second)->axis &&
+                        two.outer == (inner_first ? second : first)->axis;
+  return any_order || in_order ? two : TwoAxes{};
+}
+
+}  // namespace
+
+TwoAxes outer_then_inner(const Job& job, const Buffer& src) { return next_two(job, src, false); }
+
+TwoAxes inner_then_outer(const Job& job, const Buffer& src) { return next_two(job, src, true); }
+
+TwoAxes two_axes(const Job& job, const Pass& pass) {
+  return arrange(job, pass.src, pass.dst.foldings - pass.src.foldings);
+}
+
+Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked) {
+  const Filter& filter = *axis.filter;
+  const int taps = filter.most_taps;
+  auto* sources = arena.allocate<std::int32_t>(axis.out_length * taps);
+  auto* ends = arena.allocate<std::int32_t>(axis.out_length);
+  if (sources == nullptr || ends == nullptr) return out_of_memory("a plan's tables");
+  std::int32_t end = 0;
+  for (std::int64_t j = 0; j < axis.out_length; ++j) {
+    const std::int32_t* own = filter.sources + j * filter.pitch;
+    int shared = std::min(taps, end);
+    for (int t = 0; t < shared; ++t) {
+      if (own[t] == sources[end - shared + t]) continue;
+      --shared;
+      t = -1;
+    }
+    for (int t = shared; t < taps; ++t) sources[end++] = own[t];
+    ends[j] = end;
+  }
+  walked = {&filter, sources, ends};
+  return {};
+}
+
+bool has_channels_in_lanes(const Job& job, const Buffer& buffer, const Order& order, int inner) {
+  // A tile takes all the channels, and what a transposition puts in lanes is too long for that.
+  if (order != job.input.order) return false;
+  int i = job.axes.last();
+  while (order[i] != inner && extent(job.axes, buffer, order[i]) == 1) --i;
+  if (order[i] == inner || job.axes[order[i]].folded()) return false;
+  const std::int64_t channels = extent(job.axes, buffer, order[i]);
+  const std::int64_t lanes = job.vectors.bytes / bytes_of(DataType::float32);
+  return channels >= (job.vectors.masks ? 2 : lanes) &&
+         dense_through(job.axes, buffer, order, order[i]);
+}
+
+double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
+  const int inner = two_axes(job, pass).inner;
+  const Axis& walked = job.axes[inner];
+  const auto taps = static_cast<double>(walked.taps());
+  const auto outputs = static_cast<double>(walked.out_length);
+  // Each walk starts with nothing held.
+  const double step = std::min(walked.step(), taps);
+  const double turns = step + (taps - step) / std::min(outputs, 20.0);
+  const double row = row_across(job, pass, inner);
+  const double lanes = lanes_of(job, DataType::float32);
+  const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
+  return cost_of(job, pass,
+                 {.row = row,
+                  .lanes = lanes,
+                  .per_vector = turns * (loads * load_cost(job, pass.src.type) + taps / 4) +
+                                taps / 4 + store_cost(job, pass.dst.type),
+                  .per_row = pieces * (1.5 + 2 * turns + 40 / outputs)});
+}
+
+Needs needs_of_pixels(const Job& job, const Pass& pass) {
+  const int inner = two_axes(job, pass).inner;
+  Needs needs = whole_pixels(job, pass.src, inner);
+  const double row =
+      pass.dst.place == Place::output ? 16 * job.tuning.longest_whole_row : job.tuning.shortest_run;
+  needs.least[inner] = row / static_cast<double>(pixel_of(job, pass.src, inner));
+  return needs;
+}
+
+Loops loops_over_pixels(const Builder& builder) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  Nest nest(builder, {.order = builder.pass.src.order, .apart = builder.folded()});
+  const TileLoop columns = nest.take_innermost();
+  const TileLoop rows = nest.take(two.inner);
+  Loops& loops = nest.finish(columns, rows, nest.take(two.outer));
+  pool_outside(builder, two.further, loops);
+  return loops;
+}
+
+Needs needs_of_planes(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
+  Needs needs = whole_pixels(job, pass.src, two.inner);
+  needs.least[two.inner] =
+      job.tuning.longest_whole_row / static_cast<double>(pixel_of(job, pass.src, two.inner));
+  if (two.outer != kNoAxis) needs.least[two.outer] = kBandRows / 2;
+  return needs;
+}
+
+Loops loops_over_planes(const Builder& builder) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  Nest nest(builder,
+            {.order = builder.pass.src.order, .apart = builder.folded(), .pixel_axis = two.inner});
+  const TileLoop columns = nest.take(two.inner);
+  const TileLoop rows = two.outer != kNoAxis ? nest.take(two.outer) : nest.take_innermost();
+  return nest.finish(columns, rows, nest.take_innermost());
+}
+
+const float* pack_scales(const Windows& windows, std::int64_t pixel, const Pooling& pooling,
+                         Arena& arena) {
+  const std::int64_t length = windows.out_length * pixel + kMostFloatLanes;
+  auto* scales = arena.allocate<float>(length);
+  if (scales == nullptr) return nullptr;
+  std::fill_n(scales, length, pooling.scale(static_cast<double>(windows.kernel)));
+  const auto set_if_cut = [&](std::int64_t j) {
+    const Window window = windows.at(j);
+    std::fill_n(scales + j * pixel, pixel, pooling.scale(static_cast<double>(window.divisor)));
+    return window.count < windows.kernel;
+  };
+  for (std::int64_t j = 0; j < windows.out_length && set_if_cut(j);) ++j;
+  for (std::int64_t j = windows.out_length - 1; j >= 0 && set_if_cut(j);) --j;
+  return scales;
+}
+
+}  // namespace respool

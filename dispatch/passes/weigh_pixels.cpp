@@ -1,0 +1,42 @@
+// Linear and cubic interpolation on two axes in one loop, with channels in lanes.
+#include "kernels/params/weigh_pixels.hpp"
+
+#include "dispatch/passes/walk.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  if (job.problem.fold != Fold::weigh || !is_float(src.type)) return;
+  const TwoAxes two = outer_then_inner(job, src);
+  if (two.foldings == 0 || !job.axes[two.outer].filter->uniform() ||
+      !is_among(kWalkedFilterTaps, job.axes[two.inner].taps()) ||
+      !has_channels_in_lanes(job, src, src.order, two.inner)) {
+    return;
+  }
+  const Buffer folded = job.after(src, two.foldings);
+  const DataType type = job.output.type;
+  if (job.complete(folded) && is_float(type) && (src.type == type || src.type == folded.type) &&
+      has_channels_in_lanes(job, job.output, src.order, two.inner)) {
+    offers.add(job.output);
+  } else if (src.type == folded.type) {
+    offers.add(folded);
+  }
+}
+
+double cost(const Job& job, const Pass& pass) {
+  return cost_of_pixels(job, pass, static_cast<double>(job.axes[two_axes(job, pass).outer].taps()));
+}
+
+Status prepare(Builder& builder) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  WeighPixels params{builder.conversion(), builder.axes[two.outer].filter};
+  RESPOOL_TRY(pack_walked_filter(builder.axes[two.inner], builder.arena, params.walked));
+  return builder.add(loops_over_pixels(builder), params);
+}
+
+}  // namespace
+
+const PassKind kWeighPixels{"weigh pixels", offer, cost, needs_of_pixels, prepare};
+
+}  // namespace respool

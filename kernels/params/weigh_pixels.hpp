@@ -1,0 +1,14 @@
+// Interpolation on two axes with channels in lanes: a walk along each output row. The columns are
+// the channels, the rows are the walked axis, and the planes are the axis that is folded first.
+#pragma once
+
+#include "kernels/params/walk.hpp"
+
+namespace respool {
+
+struct WeighPixels : Conversion {
+  const Filter* first = nullptr;  // Uniform.
+  WalkedFilter walked{};
+};
+
+}  // namespace respool

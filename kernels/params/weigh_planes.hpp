@@ -1,0 +1,19 @@
+// Interpolation of planes: within each source row by permutes, and then by a walk down the rows.
+// Both axes have the same number of taps.
+#pragma once
+
+#include "kernels/kinds.hpp"
+#include "kernels/params/patches.hpp"
+#include "kernels/params/walk.hpp"
+
+namespace respool {
+
+// How many vectors each Patch loads. Four lanes are too few for the taps of four outputs.
+constexpr int loaded_vectors(const Vectors& vectors) { return vectors.bytes > 16 ? 1 : 2; }
+
+struct WeighPlanes : Conversion {
+  Patches patches{};
+  const Filter* walked = nullptr;  // Each output's sources lie within as many rows as it has taps.
+};
+
+}  // namespace respool

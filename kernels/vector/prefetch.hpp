@@ -1,0 +1,54 @@
+// Asking for memory before it is needed. Hardware follows plain streams of loads, but neither
+// stores nor a walk's strides.
+#pragma once
+
+#include "kernels/vector/vector.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+
+inline constexpr std::ptrdiff_t kLine = 64;
+
+// Far enough ahead of a stream to hide the latency of main memory.
+inline constexpr std::ptrdiff_t kFarAhead = 1024;
+
+// Asks for a cache line before it is needed. It is no access, so any address will do.
+HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+}
+
+template <class T, class D, class Piece>
+HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::ptrdiff_t ahead) {
+  for (std::size_t i = 0; i < Piece::kVectors * kLanes<D> * sizeof(T); i += kLine) {
+    prefetch(row, ahead + piece.at(0) * sizeof(T) + i);
+  }
+}
+
+// Fetches the next stretch of a tensor in order, while this one is worked on in any order.
+struct Lookahead {
+  std::uintptr_t address;
+
+  static HWY_INLINE Lookahead at(const std::byte* base, std::ptrdiff_t offset = 0) {
+    return {reinterpret_cast<std::uintptr_t>(base) + offset};
+  }
+  // The next stretch begins `bytes` after `start`. A short one is no help, so it looks further.
+  static HWY_INLINE Lookahead past(const std::byte* start, std::ptrdiff_t bytes) {
+    return at(start, std::max(bytes, 3 * kFarAhead));
+  }
+
+  template <std::size_t kBytes>
+  HWY_INLINE void fetch(std::ptrdiff_t offset = 0) const {
+    for (std::size_t i = 0; i < kBytes; i += kLine) prefetch(nullptr, address + offset + i);
+  }
+  // Moves on by `bytes`, which is at most `kMost`.
+  template <std::size_t kMost>
+  HWY_INLINE void advance(std::ptrdiff_t bytes) {
+    fetch<kMost>();
+    address += bytes;
+  }
+};
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,142 @@
+// The walk: fold two axes in one loop. It steps along one axis, the course, and holds in registers
+// the last few results of the other. Nothing is stored but the output, so the arithmetic hides
+// behind the loads and stores. A kernel supplies
+//   produce(source, vectors)   which folds the other axis at one source of the course, and
+//   consume(vectors)           which stores the next output.
+#pragma once
+
+#include "kernels/params/walk.hpp"
+#include "kernels/vector/ops.hpp"
+#include "kernels/vector/pieces.hpp"
+#include "kernels/vector/prefetch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+
+// A course stands at one output, and says which turns of the walk make its taps: the `kTaps` that
+// end at `last_turn()`. Sources are counted from the tile's first.
+template <int kCount>
+struct FilterCourse {
+  static constexpr int kTaps = kCount;
+  static constexpr bool kSharesTaps = true;  // Two outputs may have the very same.
+  const std::int32_t* sources;
+  const std::int32_t* end;
+  const float* weights;
+  std::int64_t pitch;
+  std::int64_t first_input;
+
+  static HWY_INLINE FilterCourse of(const WalkedFilter& walked, const Range& range) {
+    const Filter& filter = *walked.filter;
+    return {walked.sources, walked.ends + range.out_begin,
+            filter.weights + range.out_begin * filter.pitch, filter.pitch, range.in_begin};
+  }
+
+  HWY_INLINE void advance(std::int64_t outputs = 1) {
+    end += outputs;
+    weights += outputs * pitch;
+  }
+  [[nodiscard]] HWY_INLINE std::int64_t last_turn() const { return *end - 1; }
+  [[nodiscard]] static HWY_INLINE std::int64_t turn_after(std::int64_t turn) { return turn + 1; }
+  [[nodiscard]] static HWY_INLINE bool is_real(std::int64_t /*turn*/) { return true; }
+  [[nodiscard]] HWY_INLINE std::int64_t source(std::int64_t turn) const {
+    return sources[turn] - first_input;
+  }
+  [[nodiscard]] HWY_INLINE float weight(int t) const { return weights[t]; }
+  [[nodiscard]] static HWY_INLINE float scale() { return 1; }
+};
+
+// Each turn is a source, or padding. `kStride` is 0 when the stride is not fixed.
+template <int kCount, int kStride = 0>
+struct WindowCourse {
+  static constexpr int kTaps = kCount;
+  static constexpr bool kSharesTaps = false;
+  std::int64_t last;
+  std::int64_t stride;
+  std::uint64_t real_count;
+  // The turns that count towards a mean's divisor.
+  std::int64_t counted_begin;
+  std::int64_t counted_end;
+
+  static HWY_INLINE WindowCourse of(const Windows& windows, const Range& range) {
+    const std::int64_t padding = windows.divisor_counts_padding ? 1 : 0;
+    return {windows.start(range.out_begin) + kTaps - 1 - range.in_begin, windows.stride,
+            static_cast<std::uint64_t>(range.in_count),
+            -padding * windows.pad_begin - range.in_begin,
+            windows.in_length + padding * windows.pad_end - range.in_begin};
+  }
+
+  HWY_INLINE void advance(std::int64_t outputs = 1) {
+    last += outputs * (kStride != 0 ? kStride : stride);
+  }
+  [[nodiscard]] HWY_INLINE std::int64_t last_turn() const { return last; }
+  [[nodiscard]] HWY_INLINE std::int64_t turn_after(std::int64_t turn) const {
+    return kStride == 1 ? turn + 1 : std::max(turn + 1, last + 1 - kTaps);
+  }
+  [[nodiscard]] HWY_INLINE bool is_real(std::int64_t turn) const {
+    return static_cast<std::uint64_t>(turn) < real_count;
+  }
+  [[nodiscard]] static HWY_INLINE std::int64_t source(std::int64_t turn) { return turn; }
+  [[nodiscard]] static HWY_INLINE float weight(int /*t*/) { return 1; }
+  [[nodiscard]] HWY_INLINE float scale() const {
+    static constexpr float kReciprocals[] = {0,        1,        1 / 2.0F, 1 / 3.0F,
+                                             1 / 4.0F, 1 / 5.0F, 1 / 6.0F, 1 / 7.0F};
+    static_assert(kTaps < std::size(kReciprocals));
+    const std::int64_t first = last + 1 - kTaps;
+    if (HWY_LIKELY(first >= counted_begin && last < counted_end)) return kReciprocals[kTaps];
+    return kReciprocals[std::min(last + 1, counted_end) - std::max(first, counted_begin)];
+  }
+};
+
+// Takes `kVectors` vectors through the next `outputs` of the course, of which there are some.
+template <int kVectors, class Course, class Fold, class Produce, class Consume>
+HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const Produce& produce,
+                     const Consume& consume) {
+  constexpr int kTaps = Course::kTaps;
+  using V = hn::Vec<Floats>;
+  V held[kTaps * kVectors];
+  unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY { held[i] = hn::Zero(Floats{}); });
+  for (std::int64_t turn = course.last_turn() + 1 - kTaps;;) {
+    V newest[kVectors];
+    if (HWY_LIKELY(course.is_real(turn))) {
+      produce(course.source(turn), newest);
+    } else {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY { newest[i] = Fold::identity(Floats{}); });
+    }
+    unrolled<(kTaps - 1) * kVectors>([&](int i) RESPOOL_BODY { held[i] = held[i + kVectors]; });
+    unrolled<kVectors>([&](int i) RESPOOL_BODY { held[(kTaps - 1) * kVectors + i] = newest[i]; });
+    if (turn != course.last_turn()) {
+      ++turn;
+      continue;
+    }
+    do {
+      V results[kVectors];
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        V sum = fold.start(held[i], course.weight(0));
+        unrolled<kTaps - 1>([&](int t) RESPOOL_BODY {
+          sum = fold.add(sum, held[(t + 1) * kVectors + i], course.weight(t + 1));
+        });
+        results[i] = Fold::finish(sum, course.scale());
+      });
+      consume(results);
+      if (--outputs == 0) return;
+      course.advance();
+    } while (Course::kSharesTaps && turn == course.last_turn());
+    turn = course.turn_after(turn);
+  }
+}
+
+// How many vectors a walk may take at once before its held results leave the registers.
+template <int kTaps>
+inline constexpr int kMostWalkedVectors = kTaps <= (kPartsAreCheap || HWY_ARCH_ARM ? 5 : 3) ? 4 : 2;
+
+// `make.operator()<kTaps>()` for the entry of `kList` that is `taps`.
+template <const auto& kList, std::size_t kIndex = 0, class Make>
+auto find_taps(std::int64_t taps, Make make) {
+  if constexpr (kIndex + 1 < kList.size()) {
+    if (taps != kList[kIndex]) return find_taps<kList, kIndex + 1>(taps, make);
+  }
+  return make.template operator()<kList[kIndex]>();
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,115 @@
+// A walk along one output row with channels in lanes. Each source pixel is a fold across rows.
+#pragma once
+
+#include "kernels/vector/walk.hpp"
+#include "tables/arena.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+
+// The source rows that one output row folds.
+struct PixelRow {
+  std::int64_t count = 0;
+  const std::byte* rows[kMostFusedTaps];
+  float weights[kMostFusedTaps];
+  float scale = 1;
+};
+
+// Some output pixels. Each piece of their channels fetches its share of the next ones.
+struct Segment {
+  std::byte* dst;
+  std::int64_t outputs;
+  Lookahead writes;
+  std::ptrdiff_t share;
+};
+
+template <class In, class Out, class Course, class Fold, class Piece>
+HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels,
+                             const PixelRow& row, Piece piece, const Segment& given) {
+  constexpr int kVectors = Piece::kVectors;
+  using Results = hn::Vec<Floats>[kVectors];
+  const std::ptrdiff_t src_stride = pixels.src_stride;
+  const std::ptrdiff_t dst_stride = pixels.dst_stride;
+  const std::int64_t count = row.count;
+  Segment segment = given;
+  const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
+    const std::ptrdiff_t offset = source * src_stride;
+    const auto load = [&](std::int64_t t, int i)
+                          RESPOOL_BODY { return piece.template load<In>(row.rows[t] + offset, i); };
+    const auto add = [&](std::int64_t t) RESPOOL_BODY {
+      unrolled<kVectors>(
+          [&](int i) RESPOOL_BODY { sums[i] = fold.add(sums[i], load(t, i), row.weights[t]); });
+    };
+    unrolled<kVectors>([&](int i)
+                           RESPOOL_BODY { sums[i] = fold.start(load(0, i), row.weights[0]); });
+    // Away from the borders, most windows are square.
+    if (HWY_LIKELY(count == Course::kTaps)) {
+      unrolled<Course::kTaps - 1>([&](int t) RESPOOL_BODY { add(t + 1); });
+    } else {
+      HWY_UNROLL(1)
+      for (std::int64_t t = 1; t < count; ++t) add(t);
+    }
+    unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = Fold::finish(sums[i], row.scale); });
+  };
+  const auto consume = [&](const Results& results) RESPOOL_BODY {
+    piece.template store<Out>(results, segment.dst);
+    segment.dst += dst_stride;
+    segment.writes.template advance<kVectors * kLanes<Floats> * sizeof(Out)>(segment.share);
+  };
+  walk<kVectors>(course, fold, segment.outputs, produce, consume);
+}
+
+// Covers the channels with pieces of up to `kMost` vectors. Where partial vectors are slow, there
+// are enough channels for a whole one.
+template <int kMost, class Body>
+HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
+  if constexpr (kPartsAreCheap) {
+    if (length < kWidth) return body(Part<Floats>{length}, length);
+  }
+  std::int64_t x = 0;
+  if constexpr (kMost >= 4) {
+    for (; length - x >= 4 * kWidth; x += 4 * kWidth) body(Whole<Floats, 4>{x}, 4 * kWidth);
+  }
+  if constexpr (kMost >= 2) {
+    for (; length - x > kWidth; x += 2 * kWidth) {
+      const std::int64_t covered = std::min(2 * kWidth, length - x);
+      body(Whole<Floats, 2>{x, covered - kWidth}, covered);
+    }
+  }
+  for (; x < length; x += kWidth) {
+    body(Whole<Floats, 1>{std::min(x, length - kWidth)}, std::min(kWidth, length - x));
+  }
+}
+
+// How many output pixels the pieces take in turns. Memory is then crossed almost in order.
+template <class Out>
+std::int64_t segment_length(const Block& block, int taps) {
+  constexpr std::int64_t kSegmentBytes = 8 << 10;
+  const std::int64_t fitting = kSegmentBytes / (block.columns.count * std::int64_t{sizeof(Out)});
+  // Each walk starts afresh, which must be worth it. Narrow types wait for arithmetic, not memory.
+  const std::int64_t least = 5 * taps * std::int64_t{sizeof(float) / sizeof(Out)};
+  return ceil_div(block.rows.count,
+                  std::max<std::int64_t>(block.rows.count / std::max(fitting, least), 1));
+}
+
+template <class In, class Out, int kMost, class Course, class Fold>
+HWY_INLINE void walk_pixels(Course course, Fold fold, const Block& block, const PixelRow& row,
+                            std::byte* dst, std::int64_t length) {
+  const Loop& pixels = block.rows;
+  for (std::int64_t first = 0; first < pixels.count; first += length) {
+    if (first > 0) course.advance(length);
+    Segment segment{dst + first * pixels.dst_stride, std::min(length, pixels.count - first), {}, 0};
+    const bool one_piece = block.columns.count <= std::min(kMost, 2) * kLanes<Floats>;
+    segment.writes =
+        Lookahead::past(segment.dst, one_piece ? 0 : segment.outputs * pixels.dst_stride);
+    for_each_channel_piece<kMost>(block.columns.count,
+                                  [&](auto piece, std::int64_t channels) RESPOOL_BODY {
+                                    segment.share = channels * std::ptrdiff_t{sizeof(Out)};
+                                    walk_piece<In, Out>(course, fold, pixels, row, piece, segment);
+                                    segment.writes.address += segment.share * segment.outputs;
+                                  });
+  }
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,112 @@
+// Costs and Tunings decide only speed. Random ones send small cases down unusual routes, in many
+// tiles, and each must still give the oracle's answer and the usual plan's bits.
+#include <cstring>
+#include <map>
+
+#include "dispatch/run/execute.hpp"
+#include "dispatch/targets.hpp"
+#include "tests/planning/layers.hpp"
+#include "tests/planning/planned.hpp"
+#include "tests/suite.hpp"
+#include "tests/support/generate.hpp"
+
+namespace respool::test {
+namespace {
+
+double free_of_cost(const Job& /*job*/, const Pass& pass) { return pass.vectorized ? 0 : 1e9; }
+
+// Every kind of pass, and a few of them for free.
+class RandomCosts {
+ public:
+  explicit RandomCosts(Random& r) {
+    for (std::size_t i = 0; i < kKinds.size(); ++i) {
+      copies_[i] = *kKinds[i];
+      if (r.one_in(4)) copies_[i].cost = free_of_cost;
+      kinds_[i] = &copies_[i];
+    }
+  }
+  RandomCosts(const RandomCosts&) = delete;
+  RandomCosts& operator=(const RandomCosts&) = delete;
+
+  [[nodiscard]] std::span<const PassKind* const> kinds() const { return kinds_; }
+
+ private:
+  std::array<PassKind, kKinds.size()> copies_{};
+  std::array<const PassKind*, kKinds.size()> kinds_{};
+};
+
+Tuning random_tuning(Random& r, Tuning tuning) {
+  tuning.tensor_bytes = r.pick({64, 512, 4096});
+  tuning.scratch_bytes = r.pick({tuning.tensor_bytes, tuning.scratch_bytes});
+  tuning.shortest_run = r.pick({1, 16, 100});
+  tuning.longest_whole_row = r.pick({1, 16, 100});
+  tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
+  return tuning;
+}
+
+class AnyTuning : public OnTarget {
+ protected:
+  void check(const Case& c, Random& random) {
+    SCOPED_TRACE(describe(c));
+    TargetChoice choice;
+    ASSERT_TRUE(choose_target(target(), choice));
+    Machine machine = machine_of(target());
+    machine.tuning = random_tuning(random, machine.tuning);
+    const Planned planned(c.op, c.layouts, machine, *choice.kernels, RandomCosts(random).kinds());
+    if (planned.programs() == nullptr) return;
+
+    const Executor executor(planned.programs());
+    const GuardedBytes scratch(executor.scratch_size, {.at_end = c.placement.at_end});
+    std::memset(scratch.bytes().data(), 0xFF, scratch.bytes().size());
+    const Outcome outcome = Stage(c).run([&](const Buffers& buffers) {
+      return executor.run(0, executor.task_count, buffers, scratch.bytes().data());
+    });
+    ASSERT_EQ(wrong_answer(c.answer(), outcome), "") << planned.passes();
+    if (matches_scalar(c.op, target())) {
+      ASSERT_EQ(different_bits(outcome, outcome_of(c)), "") << planned.passes();
+    }
+    const Program& program = *planned.programs();
+    for (const Call* call = program.calls; call != nullptr; call = call->next) {
+      if (call->vectorized && program.tile_count > 1) ++tiled_runs_[call->name];
+    }
+  }
+
+  // A kind whose vector kernel has run over several tiles fewer times than this, or null.
+  const char* kind_run_under(std::int64_t times) {
+    for (const PassKind* kind : kKinds) {
+      if (tiled_runs_[kind->name] < times) return kind->name;
+    }
+    return nullptr;
+  }
+
+ private:
+  std::map<std::string, std::int64_t> tiled_runs_;
+};
+
+INSTANTIATE_TEST_SUITE_P(, AnyTuning, testing::ValuesIn(kEveryTarget),
+                         testing::PrintToStringParamName());
+
+TEST_P(AnyTuning, KeepsThePromisesOfEveryFamily) {
+  Random random(1);
+  for (int family = 0; family < static_cast<int>(Family::unpool); ++family) {
+    for (std::int64_t index = 0; index < repetitions(96); ++index) {
+      ASSERT_NO_FATAL_FAILURE(check(generate(static_cast<Family>(family), index), random));
+    }
+  }
+}
+
+TEST_P(AnyTuning, ReachesEveryKindOfPassOverSeveralTiles) {
+  if (target() == Target::scalar) GTEST_SKIP() << "it has no vector kernels";
+  const std::int64_t times = repetitions(5);
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(1000) || kind_run_under(times); ++index) {
+    ASSERT_LT(index, 3000 * times) << "too few layers reach " << kind_run_under(times);
+    Case c = random_layer(index, 12000);
+    const Family family = std::holds_alternative<Resize>(c.op) ? Family::linear : Family::average;
+    c.input = random_data(random, family, c.layouts.input.type, c.layouts.input.shape);
+    ASSERT_NO_FATAL_FAILURE(check(c, random));
+  }
+}
+
+}  // namespace
+}  // namespace respool::test

@@ -1,0 +1,110 @@
+#include "tests/planning/layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/suite.hpp"
+#include "tests/support/generate.hpp"
+
+namespace respool::test {
+namespace {
+
+using enum DataType;
+
+// Each order of magnitude is as likely as the next.
+std::int64_t random_length(Random& r, double least, double greatest) {
+  return std::llround(least * std::pow(greatest / least, r.real(0, 1)));
+}
+
+Dims random_shape(Random& r, std::int64_t most_elements) {
+  const double side = std::sqrt(static_cast<double>(most_elements));
+  Dims shape{r.pick({1, 1, 1, 2}),
+             r.one_in(4) ? r.pick({1, 3, 3, 4}) : random_length(r, 4, std::max(side / 2, 100.0))};
+  const std::int64_t spatial = r.pick({1, 2, 2, 2, 2, 2, 2, 2, 3});
+  for (std::int64_t i = 0; i < spatial; ++i) shape.push_back(random_length(r, 7, side));
+  return shape;
+}
+
+Resize random_scaling(Random& r, const Dims& shape) {
+  Resize op{.sizes = shape,
+            .mode = r.up_to(ResizeMode::cubic),
+            .coordinate_transformation_mode =
+                r.pick({CoordinateMode::half_pixel, CoordinateMode::align_corners})};
+  op.antialias = op.mode != ResizeMode::nearest && r.one_in(2);
+  const double ratio = r.one_in(2) ? r.pick({2.0, 2.0, 4.0, 0.5}) : r.real(0.1, 3);
+  for (std::size_t axis = 2; axis < shape.size(); ++axis) {
+    op.sizes[axis] =
+        std::max<std::int64_t>(2, std::llround(ratio * static_cast<double>(shape[axis])));
+  }
+  return op;
+}
+
+template <class Pool>
+Pool random_windows(Random& r, const Dims& shape) {
+  const std::int64_t kernel = r.pick({2, 2, 3, 3, 3, 4, 5, 5, 7, 13});
+  const std::int64_t stride = r.pick<std::int64_t>({1, 1, 2, 2, 3, kernel});
+  const std::int64_t pad = kernel > 7 || r.one_in(2) ? kernel / 2 : 0;
+  Pool op;
+  for (std::size_t axis = 2; axis < shape.size(); ++axis) {
+    op.kernel_shape.push_back(kernel);
+    op.strides.push_back(stride);
+    op.pads.push_back(pad);
+    op.pads.push_back(pad);
+  }
+  return op;
+}
+
+Operator random_operator(Random& r, const Layout& input) {
+  const Dims& shape = input.shape;
+  switch (r.between(0, 9)) {
+    case 0:
+    case 1:
+      return random_windows<MaxPool>(r, shape);
+    case 2:
+    case 3:
+      return random_windows<AveragePool>(r, shape);
+    case 4:
+      if (oracle::is_float(input.type) && r.one_in(3)) return random_windows<LpPool>(r, shape);
+      return r.one_in(2) ? Operator{GlobalMaxPool{}} : GlobalAveragePool{};
+    default:
+      return random_scaling(r, shape);
+  }
+}
+
+// Preprocessing: a picture to normalised planes.
+void fuse(Random& r, Resize& op, Case& c) {
+  c.channel_values = std::make_shared<std::vector<float>>(c.layouts.input.shape[1], 0.5F);
+  op.channel_scale = op.channel_bias = *c.channel_values;
+  c.layouts.output = {r.pick({float32, float16}), op.sizes};
+}
+
+Case draw(Random& r, std::int64_t most_elements) {
+  const DataType type = r.pick({float32, float32, float32, float16, bfloat16, uint8, int8});
+  const Channels channels = r.up_to(Channels::last);
+  Case c{.placement = {.at_end = r.one_in(2)}};
+  c.layouts.input = dense(type, random_shape(r, most_elements), channels);
+  c.op = random_operator(r, c.layouts.input);
+  const Dims shape = *output_shape(c.op, c.layouts.input.shape);
+  c.layouts.output = dense(type, shape, channels);
+  if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && type == uint8 && r.one_in(2)) {
+    fuse(r, *op, c);
+  }
+  if (std::holds_alternative<MaxPool>(c.op) && r.one_in(5)) {
+    c.layouts.indices = dense(int64, shape, channels);
+  }
+  return c;
+}
+
+}  // namespace
+
+Case random_layer(std::int64_t index, std::int64_t most_elements) {
+  Random random(Random(static_cast<std::uint64_t>(setting("RESPOOL_TEST_SEED", 1))).bits() + index);
+  while (true) {
+    Case c = draw(random, most_elements);
+    const std::int64_t elements =
+        std::max(oracle::count(c.layouts.input.shape), oracle::count(c.layouts.output.shape));
+    if (elements <= most_elements) return c;
+  }
+}
+
+}  // namespace respool::test
