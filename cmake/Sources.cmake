@@ -57,8 +57,9 @@ foreach(target IN LISTS respool_compiled_targets)
   target_include_directories(respool_${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_features(respool_${target} PRIVATE cxx_std_20)
   target_compile_options(respool_${target} PRIVATE -ffp-contract=off -fno-exceptions -fno-rtti)
-  # Left to itself, GCC moves address arithmetic into the vector registers that the loops need.
-  target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  # Left to itself, GCC moves address arithmetic into the vector registers that the loops need,
+  # and loads whole tables before a loop, only to spill them.
+  target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize -fno-tree-pre>)
   if(NOT target STREQUAL "neon")
     target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mno-stv>)
   endif()

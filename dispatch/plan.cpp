@@ -44,7 +44,7 @@ Status Plan::Impl::build(const Operator& op, const Layouts& given, const Executi
   reads_indices = problem.fold == Fold::unpool;
   if (!reads_indices) RESPOOL_TRY(indices.check_distinct());
 
-  RESPOOL_TRY(make_runner({machine_of(target), *choice.kernels, arena}, problem, layouts, runner));
+  RESPOOL_TRY(make_runner({choice.machine, *choice.kernels, arena}, problem, layouts, runner));
   scratch_size = runner->scratch_size > 0 ? runner->scratch_size + kAlignment : 0;
   Writer out(description);
   out << name(target) << " (" << choice.reason << "): ";

@@ -80,6 +80,13 @@ bool runs_here([[maybe_unused]] const Compiled& compiled) {
 #endif
 }
 
+Machine machine_here(Target target) {
+#if HWY_ARCH_X86
+  if (__builtin_cpu_is("amd")) return on_amd(machine_of(target));
+#endif
+  return machine_of(target);
+}
+
 Status refuse(const char* source, Target wanted) {
   std::array<char, 80> available{};
   std::size_t used = 0;
@@ -116,7 +123,7 @@ Status choose_target(Target wanted, TargetChoice& choice) {
   if (wanted == Target::automatic) reason = "the best on this CPU";
   for (const Compiled& compiled : kCompiled) {
     if ((wanted == Target::automatic || wanted == compiled.target) && runs_here(compiled)) {
-      choice = {compiled.target, &compiled.kernel_set(), reason};
+      choice = {compiled.target, &compiled.kernel_set(), reason, machine_here(compiled.target)};
       return {};
     }
   }

@@ -1,7 +1,7 @@
 // Chooses the target of a plan.
 #pragma once
 
-#include "kernels/kinds.hpp"
+#include "dispatch/schedule/tuning.hpp"
 #include "respool/status.hpp"
 #include "respool/target.hpp"
 
@@ -11,6 +11,7 @@ struct TargetChoice {
   Target target = Target::scalar;
   const KernelSet* kernels = nullptr;
   const char* reason = "";
+  Machine machine{};
 };
 
 Status choose_target(Target wanted, TargetChoice& choice);

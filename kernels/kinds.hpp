@@ -13,6 +13,7 @@
   X(WeighPlanes)         \
   X(PoolPixels)          \
   X(PoolPlanes)          \
+  X(Halve)               \
   X(Shrink)              \
   X(Weigh)               \
   X(Along)               \

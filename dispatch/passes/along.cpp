@@ -28,7 +28,6 @@ Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass
 Status prepare(Builder& builder) {
   Along params;
   RESPOOL_TRY(pack_permutation(builder, params));
-  params.streams_dst = builder.dst.place == Place::output;
   return builder.add(loops_along(builder), params);
 }
 

@@ -44,7 +44,8 @@ Pooling Builder::pooling() const {
 }
 
 bool Builder::streams_dst() const {
-  return pass.dst.place == Place::output && bytes_in(axes, pass.dst) > job.tuning.cached_bytes;
+  return pass.dst.place == Place::output &&
+         bytes_in(axes, pass.dst) > job.tuning.unfetched_output_bytes;
 }
 
 void Builder::list_runs(int axis) { program_.listed.set(axis); }

@@ -41,7 +41,7 @@ class Builder {
     return {pass.src.type, pass.dst.type, job.precise(pass.src)};
   }
   [[nodiscard]] Pooling pooling() const;
-  // Whether the pass writes a tensor that is too large to expect in cache.
+  // Whether what the pass writes is worth prefetching.
   [[nodiscard]] bool streams_dst() const;
 
   // Has each tile list the Runs of this axis.

@@ -36,7 +36,7 @@ Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   return builder.add(loops_over_pixels(builder),
                      PoolPixels{builder.pooling(), builder.axes[two.outer].windows,
-                                builder.axes[two.inner].windows});
+                                builder.axes[two.inner].windows, builder.streams_dst()});
 }
 
 }  // namespace

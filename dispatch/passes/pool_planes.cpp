@@ -46,6 +46,7 @@ Status prepare(Builder& builder) {
   PoolPlanes params{builder.pooling(), builder.axes[two.inner].windows,
                     builder.axes[two.outer].windows,
                     pixel_of(builder.job, builder.pass.src, two.inner)};
+  params.streams_dst = builder.streams_dst();
   if (params.mean) {
     params.scales = pack_scales(*params.first, params.pixel, params, builder.arena);
     if (params.scales == nullptr) return out_of_memory("a plan's tables");

@@ -64,6 +64,7 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   Shrink params{builder.pooling(), builder.job.problem.fold == Fold::weigh};
+  params.streams_dst = builder.streams_dst();
   if (two.outer != kNoAxis) {
     params.filter = builder.axes[two.outer].filter;
     params.windows = builder.axes[two.outer].windows;

@@ -28,8 +28,6 @@ Status prepare(Builder& builder) {
   Shuffle params;
   RESPOOL_TRY(pack_permutation(builder, params));
   const int axis = builder.folding().axis;
-  params.loaded_bytes =
-      std::min(params.steps.format.window_bytes, builder.axes[axis].in_length * params.pixel_bytes);
   Nest nest(builder, {.order = builder.pass.src.order,
                       .apart = AxisSet().set(axis),
                       .picks = true,

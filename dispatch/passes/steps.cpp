@@ -27,6 +27,7 @@ class StepPacker {
         vector_bytes_(params.steps.format.vector_bytes),
         lanes_(vector_bytes_ / lane_bytes_),
         window_(params.steps.format.window_bytes / lane_bytes_),
+        loaded_(window_),
         pixel_(params.pixel_bytes / lane_bytes_) {}
 
   // Lists the source of each lane of the whole row, tap by tap.
@@ -70,6 +71,17 @@ class StepPacker {
     return {cuts, made};
   }
 
+  // Loads no more than the Steps use, so that the last one of a row can be like the others.
+  void mask_loads(std::span<const Cut> cuts) {
+    loaded_ = 1;
+    for (const Cut& cut : cuts) {
+      const auto [low, high] = std::minmax_element(sources_ + cut.x, sources_ + cut.x + cut.count);
+      loaded_ = std::max<std::int64_t>(loaded_, *high - *low + 1);
+    }
+  }
+
+  [[nodiscard]] std::int64_t loaded_bytes() const { return loaded_ * lane_bytes_; }
+
   [[nodiscard]] std::int64_t bytes_per_step() const {
     return taps_ * vector_bytes_ * (axis_.filter ? 2 : 1);
   }
@@ -87,7 +99,7 @@ class StepPacker {
     for (int t = 0; t < taps_; ++t, vectors += bytes_per_step() / taps_) {
       const std::int32_t* sources = sources_ + t * length_ + x;
       std::int64_t base = *std::min_element(sources, sources + count);
-      if (in_place_) base = std::clamp<std::int64_t>(axis_.in_length * pixel_ - window_, 0, base);
+      if (in_place_) base = std::clamp<std::int64_t>(axis_.in_length * pixel_ - loaded_, 0, base);
       windows[t] = static_cast<std::int32_t>((base - range.in_begin * pixel_) * lane_bytes_);
       const auto write_lanes = [&]<class Lane>(Lane* lanes, Lane first, Lane step) {
         for (std::int64_t i = 0; i < count; ++i) {
@@ -131,6 +143,7 @@ class StepPacker {
   std::int64_t vector_bytes_;
   std::int64_t lanes_;
   std::int64_t window_;
+  std::int64_t loaded_;
   std::int64_t pixel_;
   std::int64_t length_ = 0;
   std::int32_t* sources_ = nullptr;
@@ -239,6 +252,7 @@ Status pack_permutation(const Builder& builder, Permutation& params) {
   Arena& arena = builder.arena;
   const Buffer& src = builder.pass.src;
   params.pixel_bytes = pixel_of(builder.job, src, index) * bytes_of(src.type);
+  params.streams_dst = builder.streams_dst();
   params.steps.format = format_for(builder.job.vectors, axis, params.pixel_bytes);
   StepPacker packer(axis, params, src.place == Place::input || axis.picks != nullptr);
   Arena temporary;
@@ -247,6 +261,12 @@ Status pack_permutation(const Builder& builder, Permutation& params) {
   const std::span<const Cut> cuts = packer.cut(tiling, temporary);
   if (cuts.empty()) return out_of_memory("a plan's tables");
   const std::int64_t most = std::ssize(cuts);
+  const std::int64_t window_bytes = params.steps.format.window_bytes;
+  if (builder.job.vectors.masks && axis.picks != nullptr &&
+      (window_bytes > 16 || axis.in_length * params.pixel_bytes < window_bytes)) {
+    packer.mask_loads(cuts);
+  }
+  params.loaded_bytes = packer.loaded_bytes();
 
   const int taps = static_cast<int>(axis.taps());
   const std::int64_t size = packer.bytes_per_step();
@@ -277,8 +297,11 @@ Status pack_permutation(const Builder& builder, Permutation& params) {
   // Repeats pay only if they leave a few Steps for the edges.
   constexpr std::int64_t kMostPeriodicSteps = 3;
   const std::int64_t distinct = write_steps(true);
-  const bool periodic =
-      distinct < most && distinct <= std::max(most / 8, kMostPeriodicSteps * tiling.tiles);
+  // Nearest waits for memory, so a short table is better than writing rows out of order.
+  const std::int64_t few = axis.picks != nullptr && most <= 64
+                               ? 1
+                               : std::max(most / 8, kMostPeriodicSteps * tiling.tiles);
+  const bool periodic = distinct < most && distinct <= few;
   if (!periodic && distinct < most) write_steps(false);
   params.steps = {params.steps.format, taps, periodic, first_step, steps, windows, vectors};
   return {};

@@ -31,6 +31,7 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   WeighPixels params{builder.conversion(), builder.axes[two.outer].filter};
+  params.streams_dst = builder.streams_dst();
   RESPOOL_TRY(pack_walked_filter(builder.axes[two.inner], builder.arena, params.walked));
   return builder.add(loops_over_pixels(builder), params);
 }

@@ -8,18 +8,15 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (job.problem.fold != Fold::weigh) return;
+  if (job.problem.fold != Fold::weigh || src.type != DataType::float32) return;
   const TwoAxes two = inner_then_outer(job, src);
   if (two.foldings == 0 || job.axes[two.inner].taps() != job.axes[two.outer].taps() ||
-      job.axes[two.outer].span() != job.axes[two.outer].taps() ||
       !is_among(kWalkedFilterTaps, job.axes[two.outer].taps()) ||
       !can_patch(job, src, two.inner, loaded_vectors(job.vectors))) {
     return;
   }
   offer_folded(job, job.after(src, two.foldings),
-               converts_one_side_or_none(src.type, job.output.type) &&
-                   fits_output_along(job, src, two.inner),
-               offers);
+               is_float(job.output.type) && fits_output_along(job, src, two.inner), offers);
 }
 
 double cost(const Job& job, const Pass& pass) {
@@ -30,18 +27,23 @@ double cost(const Job& job, const Pass& pass) {
   const double produce =
       vectors * load_cost(job, pass.src.type) + taps * (vectors == 1 ? 1 : job.tuning.permute_pair);
   const double produced = std::min(walked.step(), taps);
-  return cost_of(
-      job, pass,
-      {.row = row_along(job, pass, two.inner),
-       .lanes = patch_yield(job, pass.src, two.inner, vectors),
-       .per_vector = produced * (produce + 1) + taps / 2 + 0.5 + store_cost(job, pass.dst.type),
-       .per_row = 2 + 2 * taps + 60 / static_cast<double>(walked.out_length),
-       .parts = 1});
+  // Strips write a wide row far out of order.
+  constexpr double kWidestRow = 160;
+  const double row = row_along(job, pass, two.inner);
+  return (row > kWidestRow ? 1.6 : 1) *
+         cost_of(job, pass,
+                 {.row = row,
+                  .lanes = patch_yield(job, pass.src, two.inner, vectors),
+                  .per_vector = produced * produce + taps / 2 + store_cost(job, pass.dst.type),
+                  .per_row = 2 + taps / 2 + 60 / static_cast<double>(walked.out_length),
+                  .parts = 1});
 }
 
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
-  WeighPlanes params{builder.conversion(), {}, builder.axes[two.outer].filter};
+  WeighPlanes params{builder.conversion()};
+  params.streams_dst = builder.streams_dst();
+  RESPOOL_TRY(pack_walked_filter(builder.axes[two.outer], builder.arena, params.walked));
   RESPOOL_TRY(
       pack_patches(builder, two.inner, loaded_vectors(builder.job.vectors), params.patches));
   return builder.add(loops_over_planes(builder), params);

@@ -61,4 +61,9 @@ const Machine& machine_of(Target target) {
   return kScalar;
 }
 
+Machine on_amd(Machine machine) {
+  machine.tuning.unfetched_output_bytes = 12 << 20;
+  return machine;
+}
+
 }  // namespace respool

@@ -33,6 +33,8 @@ struct Tuning {
   // How fast those that are, and those that are not, can be read or written.
   double cached_bytes_per_cycle = 40;
   double distant_bytes_per_cycle = 14;
+  // Kernels prefetch the lines that they will write in an output larger than this.
+  double unfetched_output_bytes = 1 << 20;
 };
 
 // All that planning knows of a target. It needs neither that CPU nor its kernels.
@@ -42,5 +44,9 @@ struct Machine {
 };
 
 const Machine& machine_of(Target target);
+
+// The same on AMD's cores. Their stores find the last-level cache unaided, and a prefetch only
+// gets in the way. No choice of passes depends on the vendor.
+Machine on_amd(Machine machine);
 
 }  // namespace respool

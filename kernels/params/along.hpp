@@ -5,8 +5,6 @@
 
 namespace respool {
 
-struct Along : Permutation {
-  bool streams_dst = false;  // Whether the destination is worth prefetching.
-};
+struct Along : Permutation {};
 
 }  // namespace respool

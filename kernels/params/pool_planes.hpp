@@ -16,6 +16,7 @@ struct PoolPlanes : Pooling {
   std::int64_t pixel = 1;           // Elements in a column.
   // For a mean: a factor for each element of a whole output row.
   const float* scales = nullptr;
+  bool streams_dst = false;
 };
 
 }  // namespace respool

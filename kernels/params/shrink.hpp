@@ -14,6 +14,7 @@ struct Shrink : Pooling {
   const Filter* filter = nullptr;
   const Windows* windows = nullptr;
   Patches patches{};
+  bool streams_dst = false;
 };
 
 }  // namespace respool

@@ -5,9 +5,6 @@
 
 namespace respool {
 
-struct Shuffle : Permutation {
-  // A window, or a whole source row if that is shorter. Only a target with masks may need that.
-  std::int64_t loaded_bytes = 0;
-};
+struct Shuffle : Permutation {};
 
 }  // namespace respool

@@ -44,7 +44,10 @@ struct Steps {
 // What the parameters of the kernels that follow Steps share. The columns are outputs.
 struct Permutation {
   Steps steps{};
+  // Of each window. Only nearest on a target with masks may load less than a whole one.
+  std::int64_t loaded_bytes = 0;
   std::int64_t pixel_bytes = 0;  // Of a column.
+  bool streams_dst = false;      // Whether the destination is worth prefetching.
 };
 
 }  // namespace respool

@@ -9,6 +9,7 @@ namespace respool {
 struct WeighPixels : Conversion {
   const Filter* first = nullptr;  // Uniform.
   WalkedFilter walked{};
+  bool streams_dst = false;
 };
 
 }  // namespace respool

@@ -13,7 +13,8 @@ constexpr int loaded_vectors(const Vectors& vectors) { return vectors.bytes > 16
 
 struct WeighPlanes : Conversion {
   Patches patches{};
-  const Filter* walked = nullptr;  // Each output's sources lie within as many rows as it has taps.
+  WalkedFilter walked{};
+  bool streams_dst = false;
 };
 
 }  // namespace respool

@@ -101,21 +101,24 @@ struct Whole {
   }
 };
 
+// `count` lanes from x.
 template <class D>
 struct Part {
   static constexpr int kVectors = 1;
   std::int64_t count;
+  std::int64_t x = 0;
 
-  [[nodiscard]] static HWY_INLINE std::int64_t at(int /*i*/) { return 0; }
+  [[nodiscard]] HWY_INLINE std::int64_t at(int /*i*/) const { return x; }
 
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int /*i*/) const {
-    return widen<T>(D{}, load_bytes(hn::Rebind<Stored<T>, D>{}, row, count * sizeof(T)));
+    const hn::Rebind<Stored<T>, D> stored;
+    return widen<T>(D{}, load_bytes(stored, row + x * sizeof(T), count * sizeof(T)));
   }
 
   template <class T>
   HWY_INLINE void store(const hn::Vec<D> (&v)[1], std::byte* row) const {
-    store_bytes(narrow<T>(D{}, v[0]), row, count * sizeof(T));
+    store_bytes(narrow<T>(D{}, v[0]), row + x * sizeof(T), count * sizeof(T));
   }
 };
 

@@ -13,7 +13,7 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
   const Windows& windows = *params.first;
   const Range& range = *block.planes.range;
   const std::ptrdiff_t stride = block.planes.src_stride;
-  const std::int64_t segment = segment_length<T>(block, kTaps);
+  const Turns turns = choose_turns<T>(block, kTaps, params.streams_dst);
   PixelRow row;
   for (std::int64_t j = 0; j < range.out_count; ++j) {
     const Window window = windows.at(range.out_begin + j);
@@ -26,7 +26,7 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
     }
     row.scale = params.scale(window, block);
     walk_pixels<T, T, kIsRare<Fold> ? 1 : kMostWalkedVectors<kTaps>>(
-        course, Fold{}, block, row, block.dst + j * block.planes.dst_stride, segment);
+        course, Fold{}, block, row, block.dst + j * block.planes.dst_stride, turns);
   }
 }
 

@@ -1,4 +1,4 @@
-// Pooling of planes at stride 1: a walk down strips of one vector. At the ends of a row the shifted
+// Pooling of planes at stride 1: a walk down narrow strips. At the ends of a row the shifted
 // loads run on into its neighbours, and masks leave those lanes out.
 #include "kernels/params/pool_planes.hpp"
 
@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-// One vector of columns in some rows of one plane.
+// One or two vectors of columns in some rows of one plane.
 struct Strip {
   // Where the first tap of its first lane lies in source row 0. That may be outside any object.
   std::uintptr_t src{};
@@ -29,7 +29,14 @@ struct Strip {
   Lookahead reads{};
   Lookahead writes{};
   std::ptrdiff_t share{};  // How far those move on for each row.
+  bool prefetches_dst{};
 };
+
+template <class Fold, class M, class V>
+HWY_INLINE V or_identity(M real, V x) {
+  return Fold::kAdds ? hn::IfThenElseZero(real, x)
+                     : hn::IfThenElse(real, x, Fold::identity(Floats{}));
+}
 
 // `sum` and, in the lanes of `real`, `x`.
 template <class Fold, class M, class V>
@@ -38,57 +45,77 @@ HWY_INLINE V add_where(M real, V sum, V x) {
   if constexpr (kPartsAreCheap && std::is_same_v<Fold, Max<false>>) {
     return hn::MaskedMaxOr(sum, real, sum, x);
   }
-  return Fold::combine(sum, Fold::kAdds ? hn::IfThenElseZero(real, x)
-                                        : hn::IfThenElse(real, x, Fold::identity(Floats{})));
+  return Fold::combine(sum, or_identity<Fold>(real, x));
 }
 
-template <class Fold, class T, int kTaps, bool kMasked>
+// The second vector lies `strip.stored - kWidth` further on. Each of two has only the masks for
+// its own side of the row.
+template <class Fold, class T, int kTaps, int kVectors>
 HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
-  using Vectors = hn::Vec<Floats>[1];
+  using Results = hn::Vec<Floats>[kVectors];
   Strip strip = given;
+  const Whole<Floats, kVectors> piece{0, kVectors == 1 ? 0 : strip.stored - kWidth};
   const auto all = [&](std::int64_t value)
                        RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
-  hn::Mask<Floats> real[kTaps];
-  auto places = hn::Iota(ints, 0);
-  unrolled<kTaps>([&](int t) RESPOOL_BODY {
-    real[t] = hn::RebindMask(
-        d, hn::AndNot(hn::Lt(places, all(strip.real_begin)), hn::Lt(places, all(strip.real_end))));
-    places = hn::Add(places, all(strip.spacing));
+  const auto is_masked = [](int i, int t) RESPOOL_BODY {
+    return kVectors == 1 || (i == 0 ? 2 * t < kTaps - 1 : 2 * t > kTaps - 1);
+  };
+  hn::Mask<Floats> real[kVectors * kTaps];
+  Results scales;
+  unrolled<kVectors>([&](int i) RESPOOL_BODY {
+    unrolled<kTaps>([&](int t) RESPOOL_BODY {
+      const auto places = hn::Add(hn::Iota(ints, 0), all(piece.at(i) + t * strip.spacing));
+      real[i * kTaps + t] = hn::RebindMask(d, hn::AndNot(hn::Lt(places, all(strip.real_begin)),
+                                                         hn::Lt(places, all(strip.real_end))));
+    });
+    scales[i] = Fold::kAdds ? hn::LoadU(d, strip.scales + piece.at(i)) : hn::Zero(d);
   });
-  const auto scales = Fold::kAdds ? hn::LoadU(d, strip.scales) : hn::Zero(d);
-  const auto produce = [&](std::int64_t source, Vectors& sums) RESPOOL_BODY {
+  const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): see Strip::src.
     const auto* row = reinterpret_cast<const std::byte*>(strip.src + source * strip.src_stride);
-    auto sum = Whole<Floats, 1>{0}.template load<T>(row, 0);
-    if constexpr (kMasked) sum = hn::IfThenElse(real[0], sum, Fold::identity(d));
-    unrolled<kTaps - 1>([&](int before) RESPOOL_BODY {
-      const int t = before + 1;
-      const auto x = Whole<Floats, 1>{t * strip.spacing}.template load<T>(row, 0);
-      sum = kMasked ? add_where<Fold>(real[t], sum, x) : Fold::combine(sum, x);
+    unrolled<kVectors>([&](int i) RESPOOL_BODY {
+      auto sum = piece.template load<T>(row, i);
+      if (is_masked(i, 0)) sum = or_identity<Fold>(real[i * kTaps], sum);
+      unrolled<kTaps - 1>([&](int before) RESPOOL_BODY {
+        const int t = before + 1;
+        const auto x = piece.template load<T>(row + t * strip.spacing * sizeof(T), i);
+        sum =
+            is_masked(i, t) ? add_where<Fold>(real[i * kTaps + t], sum, x) : Fold::combine(sum, x);
+      });
+      sums[i] = Fold::kAdds ? hn::Mul(sum, scales[i]) : sum;
     });
-    sums[0] = Fold::kAdds ? hn::Mul(sum, scales) : sum;
   };
-  const auto consume = [&](const Vectors& results) RESPOOL_BODY {
+  const auto consume = [&](const Results& results) RESPOOL_BODY {
     std::byte* row = std::exchange(strip.dst, strip.dst + strip.dst_stride);
-    if (kMasked && (kPartsAreCheap || strip.stored < kWidth)) {
-      Part<Floats>{strip.stored}.template store<T>(results, row);
+    if (kVectors == 1 && strip.stored < kWidth) {
+      Part<Floats>{strip.stored}.template store<T>({results[0]}, row);
     } else {
-      Whole<Floats, 1>{0}.template store<T>(results, row);
+      piece.template store<T>(results, row);
     }
-    strip.reads.template advance<1>(strip.share);
-    strip.writes.template advance<1>(strip.share);
+    strip.reads.template advance<kVectors * kWidth * sizeof(T)>(strip.share);
+    if (strip.prefetches_dst)
+      strip.writes.template advance<kVectors * kWidth * sizeof(T)>(strip.share);
   };
-  walk<1>(course, Fold{}, strip.outputs, produce, consume);
+  walk<kVectors>(course, Fold{}, strip.outputs, produce, consume);
   given.reads = strip.reads;
   given.writes = strip.writes;
+}
+
+// Whether the masks of a strip of two vectors leave out all that lies beyond the row.
+template <int kTaps>
+bool suits_two_vectors(const Strip& strip) {
+  const std::int64_t middle = kTaps / 2 * strip.spacing;
+  const std::int64_t second = strip.stored - kWidth;
+  return second > 0 && strip.real_begin <= std::min(middle, second) &&
+         strip.real_end >= kWidth + std::max(2 * middle, second + middle);
 }
 
 // For a strip whose loads would leave the tensor: its real elements, with room around them.
 template <class T>
 struct StripCopy {
-  static constexpr std::int64_t kPitch = (kWidth + kFarthestShift) * sizeof(T);
+  static constexpr std::int64_t kPitch = (2 * kWidth + kFarthestShift) * sizeof(T);
   static constexpr std::int64_t kRows = kBandRows + kWalkedWindowTaps.back();
   std::byte rows[kRows][kPitch];
 
@@ -114,18 +141,17 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
   const auto course = WindowCourse<kTaps, 1>::of(*params.walked, *rows.range);
   const std::int64_t length = columns.out_count * params.pixel;
   const std::int64_t spacing = params.first->dilation * params.pixel;
-  const std::int64_t reach = kWidth + (kTaps - 1) * spacing;
   const std::int64_t left =
       (params.first->start(columns.out_begin) - columns.in_begin) * params.pixel;
   const std::int64_t band_rows = ceil_div(rows.count, ceil_div(rows.count, kBandRows));
   const auto readable = reinterpret_cast<std::uintptr_t>(block.readable.data());
-  const auto is_readable = [&](std::uintptr_t row) RESPOOL_BODY {
+  const auto is_readable = [&](std::uintptr_t row, std::int64_t reach) RESPOOL_BODY {
     return row >= readable && row + reach * sizeof(T) <= readable + block.readable.size();
   };
+  constexpr bool kHasRoom = 4 * kTaps < kRegisters + 8 && !kIsRare<Fold>;
   StripCopy<T> copy;
-  Strip strip{.dst_stride = rows.dst_stride,
-              .spacing = spacing,
-              .share = ceil_div(length * sizeof(T), ceil_div(length, kWidth))};
+  Strip strip{
+      .dst_stride = rows.dst_stride, .spacing = spacing, .prefetches_dst = params.streams_dst};
   for (std::int64_t p = 0; p < block.planes.count; ++p) {
     const std::byte* src = block.src + p * block.planes.src_stride;
     std::byte* dst = block.dst + p * block.planes.dst_stride;
@@ -136,29 +162,27 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
       const std::int64_t bottom = std::min(band.last_turn() + strip.outputs, rows.range->in_count);
       strip.reads = Lookahead::past(src + top * rows.src_stride, (bottom - top) * rows.src_stride);
       strip.writes = Lookahead::past(dst + y * rows.dst_stride, strip.outputs * rows.dst_stride);
-      for (std::int64_t next = 0; next < length; next += kWidth) {
-        const std::int64_t x =
-            kPartsAreCheap ? next : std::clamp<std::int64_t>(length - kWidth, 0, next);
+      for (std::int64_t next = 0; next < length; next += strip.stored) {
+        const std::int64_t x = std::clamp<std::int64_t>(length - kWidth, 0, next);
         strip.src = reinterpret_cast<std::uintptr_t>(src) + (left + x) * sizeof(T);
         strip.src_stride = rows.src_stride;
         strip.dst = dst + y * rows.dst_stride + x * sizeof(T);
-        strip.stored = std::min(kWidth, length - x);
+        strip.stored = std::min(2 * kWidth, length - x);
         strip.real_begin = -left - x;
         strip.real_end = columns.in_count * params.pixel - left - x;
         if constexpr (Fold::kAdds)
           strip.scales = params.scales + columns.out_begin * params.pixel + x;
+        const bool two = kHasRoom && suits_two_vectors<kTaps>(strip);
+        if (!two) strip.stored = std::min(kWidth, strip.stored);
+        strip.share = std::min(strip.stored, length - next) * sizeof(T);
+        const std::int64_t reach = std::max(strip.stored, kWidth) + (kTaps - 1) * spacing;
         const bool inside = strip.real_begin <= 0 && strip.real_end >= reach;
-        if (!inside && !(is_readable(strip.src + top * rows.src_stride) &&
-                         is_readable(strip.src + (bottom - 1) * rows.src_stride))) {
+        if (!inside && !(is_readable(strip.src + top * rows.src_stride, reach) &&
+                         is_readable(strip.src + (bottom - 1) * rows.src_stride, reach))) {
           copy.take(strip, top, bottom, reach);
         }
-        if constexpr (!kPartsAreCheap) {
-          if (inside) {
-            walk_strip<Fold, T, kTaps, false>(band, strip);
-            continue;
-          }
-        }
-        walk_strip<Fold, T, kTaps, true>(band, strip);
+        (two                ? walk_strip < Fold, T, kTaps,
+         kHasRoom ? 2 : 1 > : walk_strip<Fold, T, kTaps, 1>)(band, strip);
       }
     }
   }

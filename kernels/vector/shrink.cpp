@@ -33,6 +33,7 @@ struct Band {
   // From what is read or written now to what should be fetched.
   std::ptrdiff_t read_ahead = 0;
   std::ptrdiff_t write_ahead = 0;
+  bool overlaps = false;  // Whether an output's first row was also an earlier one's.
 
   void list(const Loop& loop, const Shrink& params, std::int64_t begin, std::int64_t end) {
     count = end - begin;
@@ -72,16 +73,34 @@ HWY_INLINE void for_later_taps(std::int64_t count, const Body& body) {
   for (std::int64_t t = 1; t < count; ++t) body(t);
 }
 
+// A Patch's lanes and factors: in registers if they fit, else in the table.
+template <class Fold, int kTaps>
+struct Entries {
+  using V = hn::Vec<hn::RebindToSigned<Floats>>;
+  static constexpr bool kHeld = kTaps != 0 && (kPartsAreCheap || HWY_ARCH_ARM || kTaps <= 3);
+  static constexpr int kCount = 2 * kTaps + (std::is_same_v<Fold, Weighted> ? 0 : 1);
+  const std::int32_t* table;
+  V held[kHeld ? kCount : 1];
+
+  static HWY_INLINE Entries of(const std::int32_t* table) {
+    Entries made{table, {}};
+    unrolled<kHeld ? kCount : 0>([&](int i) RESPOOL_BODY { made.held[i] = made.load(i); });
+    return made;
+  }
+  [[nodiscard]] HWY_INLINE V load(std::int64_t i) const {
+    return hn::Load(hn::RebindToSigned<Floats>{}, table + i * kWidth);
+  }
+  HWY_INLINE V operator[](std::int64_t i) const { return kHeld ? held[i] : load(i); }
+};
+
 // Folds the taps that `entries` pick from a pair of vectors.
 template <class Fold, int kTaps, class V>
-HWY_INLINE V fold_within(V low, V high, const std::int32_t* entries, std::int64_t taps) {
+HWY_INLINE V fold_within(V low, V high, const Entries<Fold, kTaps>& entries, std::int64_t taps) {
   const Floats d;
-  const hn::RebindToSigned<Floats> ints;
-  const auto factor = [&](std::int64_t index) RESPOOL_BODY {
-    return hn::BitCast(d, hn::Load(ints, entries + index * kWidth));
-  };
+  const auto factor = [&](std::int64_t index)
+                          RESPOOL_BODY { return hn::BitCast(d, entries[index]); };
   const auto tap = [&](std::int64_t t) RESPOOL_BODY {
-    const auto lanes = hn::IndicesFromVec(d, hn::Load(ints, entries + 2 * t * kWidth));
+    const auto lanes = hn::IndicesFromVec(d, entries[2 * t]);
     const V x = hn::TwoTablesLookupLanes(d, low, high, lanes);
     return Fold::kAdds && !std::is_same_v<Fold, Weighted> ? hn::And(x, factor(2 * t + 1)) : x;
   };
@@ -102,11 +121,12 @@ HWY_INLINE V fold_within(V low, V high, const std::int32_t* entries, std::int64_
 // Takes one Patch down a band. `load(row, i)` gives vector i of the pair.
 template <class In, class Out, int kTaps, class Fold, class Load>
 HWY_INLINE void shrink_patch(Fold fold, const Band& band, const Load& load, const std::byte* src,
-                             std::byte* dst, std::int64_t stored, const std::int32_t* entries,
-                             std::int64_t taps) {
+                             std::byte* dst, std::int64_t stored,
+                             const Entries<Fold, kTaps>& entries, std::int64_t taps) {
   const std::ptrdiff_t read_ahead = band.read_ahead;
   const std::ptrdiff_t write_ahead = band.write_ahead;
   const std::ptrdiff_t dst_stride = band.dst_stride;
+  const bool overlaps = band.overlaps;
   const RowTaps* end = band.rows + band.count;
   for (const RowTaps* rows = band.rows; rows != end; ++rows, dst += dst_stride) {
     const std::byte* row = src + rows->offsets[0];
@@ -115,7 +135,7 @@ HWY_INLINE void shrink_patch(Fold fold, const Band& band, const Load& load, cons
     };
     auto low = fold.start(load(row, 0), rows->weights[0]);
     auto high = fold.start(load(row, 1), rows->weights[0]);
-    fetch();
+    if (!overlaps) fetch();
     for_later_taps<kTaps>(rows->count, [&](std::int64_t t) RESPOOL_BODY {
       row = src + rows->offsets[t];
       low = fold.add(low, load(row, 0), rows->weights[t]);
@@ -129,7 +149,7 @@ HWY_INLINE void shrink_patch(Fold fold, const Band& band, const Load& load, cons
     } else {
       Whole<Floats, 1>{0}.template store<Out>(result, dst);
     }
-    prefetch(dst, write_ahead);
+    if (write_ahead != 0) prefetch(dst, write_ahead);
   }
 }
 
@@ -148,12 +168,13 @@ HWY_NOINLINE void shrink_band(const Shrink& params, std::int64_t tile, const Ban
   };
   for (std::int64_t i = patches.first[tile]; i < patches.first[tile + 1]; ++i) {
     const Patch patch = patches.list[i];
+    const auto entries = Entries<Fold, kTaps>::of(patches.vectors + i * patches.entries_per_patch);
     for (std::int64_t r = 0; r < patch.repeats; ++r) {
       shrink_patch<In, Out, kTaps>(
           fold, band, load,
           src + (patch.src_offset + r * patch.src_advance) * std::ptrdiff_t{sizeof(In)},
-          dst + (patch.dst_offset + r * patch.dst_advance) * sizeof(Out), patch.stored,
-          patches.vectors + i * patches.entries_per_patch, taps);
+          dst + (patch.dst_offset + r * patch.dst_advance) * sizeof(Out), patch.stored, entries,
+          taps);
     }
   }
 }
@@ -173,6 +194,9 @@ HWY_NOINLINE void shrink_block(const Block& block, const Shrink& params, BandKer
   const std::int64_t band_rows = ceil_div(rows.count, bands);
   Band band;
   band.dst_stride = rows.dst_stride;
+  band.overlaps = params.filter != nullptr ? params.filter->step + 1 <= params.filter->most_taps
+                                           : params.windows != nullptr &&
+                                                 params.windows->stride < params.windows->kernel;
   if (long_rows) {
     band.read_ahead = band.write_ahead = kFarAhead / 2;
   } else if (bands == 1 && block.planes.count > 1) {
@@ -183,6 +207,7 @@ HWY_NOINLINE void shrink_block(const Block& block, const Shrink& params, BandKer
     band.read_ahead = ceil_div(src_rows, bands) * rows.src_stride;
     band.write_ahead = band_rows * rows.dst_stride;
   }
+  if (!params.streams_dst) band.write_ahead = 0;
   for (std::int64_t p = 0; p < block.planes.count; ++p) {
     for (std::int64_t begin = 0; begin < rows.count; begin += band_rows) {
       if (p == 0 || bands > 1)

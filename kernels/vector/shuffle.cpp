@@ -54,7 +54,7 @@ struct Shuffler {
       } else {
         store_bytes(v, to + row * stride, bytes);
       }
-      prefetch(to, row * stride + ahead);
+      if (ahead != 0) prefetch(to, row * stride + ahead);
     }
   }
 
@@ -115,9 +115,12 @@ void shuffle(const Block& block, const Shuffle& params) {
   const std::int64_t count = table.first_step[block.columns.range->tile + 1] - first;
   const std::int64_t fitting = std::max<std::int64_t>(
       kShuffleBandBytes / (block.columns.count * params.pixel_bytes) & -2, 2);
-  const Shuffler<kBytes, Lane> shuffler{
-      table.steps + first, table.windows + first,          table.vectors + first * kBytes, count,
-      params.loaded_bytes, fitting * block.rows.dst_stride};
+  const Shuffler<kBytes, Lane> shuffler{table.steps + first,
+                                        table.windows + first,
+                                        table.vectors + first * kBytes,
+                                        count,
+                                        params.loaded_bytes,
+                                        params.streams_dst ? fitting * block.rows.dst_stride : 0};
   const bool goes_down = table.periodic || count <= 2;
   const std::int64_t band = goes_down ? fitting : block.rows.count;
   std::int64_t whole = count;

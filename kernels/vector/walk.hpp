@@ -125,9 +125,11 @@ HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const
   }
 }
 
+inline constexpr int kRegisters = kPartsAreCheap || HWY_ARCH_ARM ? 32 : 16;
+
 // How many vectors a walk may take at once before its held results leave the registers.
 template <int kTaps>
-inline constexpr int kMostWalkedVectors = kTaps <= (kPartsAreCheap || HWY_ARCH_ARM ? 5 : 3) ? 4 : 2;
+inline constexpr int kMostWalkedVectors = kTaps <= (kRegisters == 32 ? 5 : 3) ? 4 : 2;
 
 // `make.operator()<kTaps>()` for the entry of `kList` that is `taps`.
 template <const auto& kList, std::size_t kIndex = 0, class Make>

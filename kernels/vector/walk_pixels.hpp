@@ -15,7 +15,7 @@ struct PixelRow {
   float scale = 1;
 };
 
-// Some output pixels. Each piece of their channels fetches its share of the next ones.
+// Some output pixels. Each piece of their channels fetches its share of the next ones, if any.
 struct Segment {
   std::byte* dst;
   std::int64_t outputs;
@@ -54,7 +54,8 @@ HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels
   const auto consume = [&](const Results& results) RESPOOL_BODY {
     piece.template store<Out>(results, segment.dst);
     segment.dst += dst_stride;
-    segment.writes.template advance<kVectors * kLanes<Floats> * sizeof(Out)>(segment.share);
+    if (segment.share == 0) return;
+    segment.writes.template advance<kVectors * kWidth * sizeof(Out)>(segment.share);
   };
   walk<kVectors>(course, fold, segment.outputs, produce, consume);
 }
@@ -63,12 +64,12 @@ HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels
 // are enough channels for a whole one.
 template <int kMost, class Body>
 HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
-  if constexpr (kPartsAreCheap) {
-    if (length < kWidth) return body(Part<Floats>{length}, length);
-  }
   std::int64_t x = 0;
   if constexpr (kMost >= 4) {
     for (; length - x >= 4 * kWidth; x += 4 * kWidth) body(Whole<Floats, 4>{x}, 4 * kWidth);
+    if (const std::int64_t left = length - x; 2 * kWidth < left && left <= 3 * kWidth) {
+      return body(Whole<Floats, 3>{x, left - kWidth}, left);
+    }
   }
   if constexpr (kMost >= 2) {
     for (; length - x > kWidth; x += 2 * kWidth) {
@@ -77,25 +78,38 @@ HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
     }
   }
   for (; x < length; x += kWidth) {
-    body(Whole<Floats, 1>{std::min(x, length - kWidth)}, std::min(kWidth, length - x));
+    const std::int64_t covered = std::min(kWidth, length - x);
+    if constexpr (kPartsAreCheap) {
+      body(Part<Floats>{covered, x}, covered);
+    } else {
+      body(Whole<Floats, 1>{std::min(x, length - kWidth)}, covered);
+    }
   }
 }
 
-// How many output pixels the pieces take in turns. Memory is then crossed almost in order.
+// How the pieces take turns along a row.
+struct Turns {
+  std::int64_t outputs;
+  bool prefetches;
+};
+
+// With short turns, memory is crossed almost in order, and can be fetched that way.
 template <class Out>
-std::int64_t segment_length(const Block& block, int taps) {
-  constexpr std::int64_t kSegmentBytes = 8 << 10;
-  const std::int64_t fitting = kSegmentBytes / (block.columns.count * std::int64_t{sizeof(Out)});
+Turns choose_turns(const Block& block, int taps, bool streams_dst) {
+  const std::int64_t segment_bytes = streams_dst ? 8 << 10 : 64 << 10;
+  const std::int64_t fitting = segment_bytes / (block.columns.count * std::int64_t{sizeof(Out)});
   // Each walk starts afresh, which must be worth it. Narrow types wait for arithmetic, not memory.
   const std::int64_t least = 5 * taps * std::int64_t{sizeof(float) / sizeof(Out)};
-  return ceil_div(block.rows.count,
-                  std::max<std::int64_t>(block.rows.count / std::max(fitting, least), 1));
+  const std::int64_t segments =
+      std::max<std::int64_t>(block.rows.count / std::max(fitting, least), 1);
+  return {ceil_div(block.rows.count, segments), streams_dst};
 }
 
 template <class In, class Out, int kMost, class Course, class Fold>
 HWY_INLINE void walk_pixels(Course course, Fold fold, const Block& block, const PixelRow& row,
-                            std::byte* dst, std::int64_t length) {
+                            std::byte* dst, Turns turns) {
   const Loop& pixels = block.rows;
+  const std::int64_t length = turns.outputs;
   for (std::int64_t first = 0; first < pixels.count; first += length) {
     if (first > 0) course.advance(length);
     Segment segment{dst + first * pixels.dst_stride, std::min(length, pixels.count - first), {}, 0};
@@ -104,7 +118,7 @@ HWY_INLINE void walk_pixels(Course course, Fold fold, const Block& block, const 
         Lookahead::past(segment.dst, one_piece ? 0 : segment.outputs * pixels.dst_stride);
     for_each_channel_piece<kMost>(block.columns.count,
                                   [&](auto piece, std::int64_t channels) RESPOOL_BODY {
-                                    segment.share = channels * std::ptrdiff_t{sizeof(Out)};
+                                    if (turns.prefetches) segment.share = channels * sizeof(Out);
                                     walk_piece<In, Out>(course, fold, pixels, row, piece, segment);
                                     segment.writes.address += segment.share * segment.outputs;
                                   });

@@ -13,7 +13,7 @@ void weigh_pixels(const Block& block, const WeighPixels& params) {
   const Filter& filter = *params.first;
   const Range& range = *block.planes.range;
   const std::ptrdiff_t stride = block.planes.src_stride;
-  const std::int64_t segment = segment_length<Out>(block, kTaps);
+  const Turns turns = choose_turns<Out>(block, kTaps, params.streams_dst);
   PixelRow row;
   for (std::int64_t j = range.out_begin; j < range.out_begin + range.out_count; ++j) {
     const std::int32_t* sources = filter.sources + j * filter.pitch;
@@ -24,7 +24,7 @@ void weigh_pixels(const Block& block, const WeighPixels& params) {
     }
     walk_pixels<In, Out, kMostWalkedVectors<kTaps>>(
         course, Weighted{}, block, row, block.dst + (j - range.out_begin) * block.planes.dst_stride,
-        segment);
+        turns);
   }
 }
 

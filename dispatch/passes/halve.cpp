@@ -1,0 +1,56 @@
+// The pooling in most networks' stems, 3x3 at stride 2, over planes.
+#include "kernels/params/halve.hpp"
+
+#include "dispatch/passes/walk.hpp"
+
+namespace respool {
+namespace {
+
+void offer(const Job& job, const Buffer& src, Offers& offers) {
+  if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_float(src.type)) return;
+  const TwoAxes two = outer_then_inner(job, src);
+  if (two.foldings == 0 || two.further.any()) return;
+  const Windows& rows = *job.axes[two.outer].windows;
+  const Windows& columns = *job.axes[two.inner].windows;
+  if (!can_walk(columns) || columns.kernel != kHalvedTaps || columns.stride != 2 ||
+      columns.pad_begin > 1 || rows.most_taps() > kHalvedTaps || !rows.none_empty() ||
+      pixel_of(job, src, two.inner) != 1 || !fits_row_table(job.axes[two.inner], 1) ||
+      !is_row_of_pixels(job, src, two.inner)) {
+    return;
+  }
+  offer_same_type(job, src, job.after(src, two.foldings), fits_output_along(job, src, two.inner),
+                  offers);
+}
+
+double cost(const Job& job, const Pass& pass) {
+  return cost_of(job, pass,
+                 {.row = row_along(job, pass, two_axes(job, pass).inner),
+                  .lanes = lanes_of(job, DataType::float32),
+                  .per_vector = 2 * kHalvedTaps * load_cost(job, pass.src.type) + 1 +
+                                store_cost(job, pass.dst.type),
+                  .per_row = 2 + job.tuning.part / 2,
+                  .parts = 0});
+}
+
+Needs needs(const Job& job, const Pass& pass) {
+  Needs needs;
+  needs.whole(job.axes, two_axes(job, pass).inner);
+  return needs;
+}
+
+Status prepare(Builder& builder) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  Halve params{builder.pooling(), builder.axes[two.outer].windows, builder.axes[two.inner].windows};
+  if (params.mean) {
+    params.scales = pack_scales(*params.columns, 1, params, builder.arena);
+    if (params.scales == nullptr) return out_of_memory("a plan's tables");
+  }
+  builder.list_runs(two.outer);
+  return builder.add(loops_over_planes(builder), params);
+}
+
+}  // namespace
+
+const PassKind kHalve{"halve", offer, cost, needs, prepare};
+
+}  // namespace respool
