@@ -30,7 +30,7 @@ double cost(const Job& job, const Pass& pass) {
   // Strips write a wide row far out of order.
   constexpr double kWidestRow = 160;
   const double row = row_along(job, pass, two.inner);
-  return (row > kWidestRow ? 1.6 : 1) *
+  return (row > kWidestRow ? 2 : 1) *
          cost_of(job, pass,
                  {.row = row,
                   .lanes = patch_yield(job, pass.src, two.inner, vectors),

@@ -12,11 +12,15 @@ inline constexpr std::ptrdiff_t kLine = 64;
 // Far enough ahead of a stream to hide the latency of main memory.
 inline constexpr std::ptrdiff_t kFarAhead = 1024;
 
+// What is needed only much later would push more urgent lines out of the first-level cache.
+enum class Needed { soon = 3, later = 2 };
+
 // Asks for a cache line before it is needed. It is no access, so any address will do.
+template <Needed kWhen = Needed::soon>
 HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(kWhen));
 }
 
 template <class T, class D, class Piece>
@@ -38,14 +42,14 @@ struct Lookahead {
     return at(start, std::max(bytes, 3 * kFarAhead));
   }
 
-  template <std::size_t kBytes>
+  template <std::size_t kBytes, Needed kWhen = Needed::soon>
   HWY_INLINE void fetch(std::ptrdiff_t offset = 0) const {
-    for (std::size_t i = 0; i < kBytes; i += kLine) prefetch(nullptr, address + offset + i);
+    for (std::size_t i = 0; i < kBytes; i += kLine) prefetch<kWhen>(nullptr, address + offset + i);
   }
   // Moves on by `bytes`, which is at most `kMost`.
-  template <std::size_t kMost>
+  template <std::size_t kMost, Needed kWhen = Needed::soon>
   HWY_INLINE void advance(std::ptrdiff_t bytes) {
-    fetch<kMost>();
+    fetch<kMost, kWhen>();
     address += bytes;
   }
 };

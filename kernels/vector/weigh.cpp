@@ -45,7 +45,7 @@ HWY_INLINE void weigh_two(const RowPair& rows, Piece piece) {
         if (to_lower) lower[i] = hn::MulAdd(x, below, lower[i]);
       });
       if (!rows.prefetches) continue;
-      coming.advance<kHalf>(hop);
+      coming.advance<kHalf, Needed::later>(hop);
       hop = rows.stride - hop;
     }
   };

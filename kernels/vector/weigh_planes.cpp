@@ -17,12 +17,26 @@ struct PatchStrip {
   std::byte* dst{};
   Loop rows{};
   Loop planes{};
-  // From what is written now to what should be fetched, or zero.
+  // From what is written now to what should be fetched.
   std::ptrdiff_t write_ahead{};
 };
 
+using LaneNumbers = hn::Vec<hn::RebindToSigned<Floats>>;
+
+// A Patch's lanes for all its taps, a byte each, so that they can stay in one register.
+template <int kTaps>
+HWY_INLINE LaneNumbers pack_lanes(const std::int32_t* entries) {
+  const hn::RebindToSigned<Floats> ints;
+  auto packed = hn::Zero(ints);
+  unrolled<kTaps>([&](int t) RESPOOL_BODY {
+    packed = hn::Or(packed, hn::ShiftLeftSame(hn::Load(ints, entries + 2 * t * kWidth), 8 * t));
+  });
+  return packed;
+}
+
 template <int kTaps>
 HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loaded,
+                                        [[maybe_unused]] LaneNumbers packed,
                                         const std::int32_t* entries) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
@@ -30,12 +44,14 @@ HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loade
                                     : Whole<Floats, 1>{0}.load<float>(src, 0);
   hn::Vec<Floats> sum;
   unrolled<kTaps>([&](int t) RESPOOL_BODY {
-    const auto lanes = hn::IndicesFromVec(d, hn::Load(ints, entries + 2 * t * kWidth));
     const auto weights = hn::BitCast(d, hn::Load(ints, entries + (2 * t + 1) * kWidth));
     hn::Vec<Floats> tap;
     if constexpr (loaded_vectors(kTarget) == 1) {
-      tap = hn::TableLookupLanes(first, lanes);
+      // The wide permutes read only the low bits of each lane.
+      tap = hn::TableLookupLanes(first, decltype(hn::IndicesFromVec(d, packed)){packed.raw});
+      packed = hn::ShiftRight<8>(packed);
     } else {
+      const auto lanes = hn::IndicesFromVec(d, hn::Load(ints, entries + 2 * t * kWidth));
       tap = hn::TwoTablesLookupLanes(d, first, Whole<Floats, 2>{0}.load<float>(src, 1), lanes);
     }
     sum = t == 0 ? hn::Mul(tap, weights) : hn::MulAdd(tap, weights, sum);
@@ -44,14 +60,16 @@ HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loade
 }
 
 // Only a strip of one Patch may store a partial vector.
-template <class Out, int kTaps, int kVectors>
+template <class Out, int kTaps, bool kPrefetches, int kVectors>
 HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStrip& given) {
   using Results = hn::Vec<Floats>[kVectors];
   const PatchStrip strip = given;
   const std::int64_t stored = strip.patches[0].stored;
   std::ptrdiff_t from[kVectors];
   std::ptrdiff_t to[kVectors];
+  LaneNumbers lanes[kVectors];
   unrolled<kVectors>([&](int i) RESPOOL_BODY {
+    lanes[i] = pack_lanes<kTaps>(strip.entries + i * 2 * kTaps * kWidth);
     from[i] = strip.patches[i].src_offset * std::ptrdiff_t{sizeof(float)};
     to[i] = strip.patches[i].dst_offset * std::ptrdiff_t{sizeof(Out)};
   });
@@ -61,7 +79,7 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
     const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
       const std::byte* row = src + source * strip.rows.src_stride;
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        sums[i] = weigh_within<kTaps>(row + from[i], strip.loaded,
+        sums[i] = weigh_within<kTaps>(row + from[i], strip.loaded, lanes[i],
                                       strip.entries + i * 2 * kTaps * kWidth);
       });
     };
@@ -74,7 +92,7 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
         unrolled<kVectors>(
             [&](int i) RESPOOL_BODY { Whole<Floats, 1>{0}.store<Out>({results[i]}, row + to[i]); });
       }
-      if (strip.write_ahead == 0) return;
+      if (!kPrefetches) return;
       Lookahead::at(row, to[0] + strip.write_ahead)
           .template fetch<kVectors * kWidth * sizeof(Out)>();
     };
@@ -83,18 +101,19 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
 }
 
 // Walks the widest strip that `whole` Patches fill, or one that is not whole. Returns its width.
-template <class Out, int kTaps, int kVectors>
+template <class Out, int kTaps, bool kPrefetches, int kVectors>
 HWY_INLINE int walk_widest(const FilterCourse<kTaps>& course, const PatchStrip& strip,
                            std::int64_t whole) {
   if constexpr (kVectors > 1) {
     constexpr int kNarrower = kVectors > 4 ? 4 : kVectors - 1;
-    if (whole < kVectors) return walk_widest<Out, kTaps, kNarrower>(course, strip, whole);
+    if (whole < kVectors)
+      return walk_widest<Out, kTaps, kPrefetches, kNarrower>(course, strip, whole);
   }
-  walk_patches<Out, kTaps, kVectors>(course, strip);
+  walk_patches<Out, kTaps, kPrefetches, kVectors>(course, strip);
   return kVectors;
 }
 
-template <class Out, int kTaps>
+template <class Out, int kTaps, bool kPrefetches>
 void weigh_planes(const Block& block, const WeighPlanes& params) {
   constexpr int kWidest = kRegisters / 2 / kTaps;
   const Patches& patches = params.patches;
@@ -110,10 +129,8 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
   const std::int64_t planes = std::max<std::int64_t>(kBandBytes / row_bytes / block.rows.count, 1);
   PatchStrip strip{.loaded = patches.short_row != 0 ? patches.short_row : kWidth,
                    .rows = block.rows,
-                   .planes = block.planes};
-  if (params.streams_dst) {
-    strip.write_ahead = row_bytes > kFarAhead ? kFarAhead : rows * block.rows.dst_stride;
-  }
+                   .planes = block.planes,
+                   .write_ahead = row_bytes > kFarAhead ? kFarAhead : rows * block.rows.dst_stride};
   for (std::int64_t p = 0; p < block.planes.count; p += planes) {
     strip.planes.count = std::min(planes, block.planes.count - p);
     strip.src = block.src + p * block.planes.src_stride;
@@ -125,7 +142,7 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
       for (std::int64_t i = first; i < end;) {
         strip.patches = patches.list + i;
         strip.entries = patches.vectors + i * patches.entries_per_patch;
-        i += walk_widest<Out, kTaps, kWidest>(course, strip, whole_end - i);
+        i += walk_widest<Out, kTaps, kPrefetches, kWidest>(course, strip, whole_end - i);
       }
     }
   }
@@ -135,8 +152,12 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
 
 Kernel<WeighPlanes> find(const WeighPlanes& params) {
   return FloatTypes::find(params.dst_type, [&]<class Out>() {
-    return find_taps<kWalkedFilterTaps>(params.patches.taps,
-                                        []<int kTaps>() { return weigh_planes<Out, kTaps>; });
+    return find_taps<kWalkedFilterTaps>(params.patches.taps, [&]<int kTaps>() {
+      // Narrow types wait for arithmetic, not memory.
+      constexpr bool kMayPrefetch = std::is_same_v<Out, float>;
+      return params.streams_dst ? weigh_planes<Out, kTaps, kMayPrefetch>
+                                : weigh_planes<Out, kTaps, false>;
+    });
   });
 }
 
