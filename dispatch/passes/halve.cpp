@@ -23,12 +23,13 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
   return cost_of(job, pass,
-                 {.row = row_along(job, pass, two_axes(job, pass).inner),
+                 {.row = row_along(job, pass, two.inner),
                   .lanes = lanes_of(job, DataType::float32),
                   .per_vector = 2 * kHalvedTaps * load_cost(job, pass.src.type) + 1 +
                                 store_cost(job, pass.dst.type),
-                  .per_row = 2 + job.tuning.part / 2,
+                  .per_row = 4 + 50 / static_cast<double>(job.axes[two.outer].out_length),
                   .parts = 0});
 }
 

@@ -29,7 +29,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  return cost_of_pixels(job, pass, taps_across(job, two_axes(job, pass)));
+  // Without weights, a walk spends less on each tap.
+  return 0.7 * cost_of_pixels(job, pass, taps_across(job, two_axes(job, pass)));
 }
 
 Status prepare(Builder& builder) {

@@ -55,7 +55,7 @@ double cost(const Job& job, const Pass& pass) {
       job, pass,
       {.row = row_along(job, pass, two.inner),
        .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
-       .per_vector = 2 * across * (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0)) +
+       .per_vector = 2 * across * (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.3 : 0)) +
                      taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
        .per_row = job.tuning.part / 2 + 30 / rows,
        .parts = 0});

@@ -19,7 +19,13 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  return permuting_cost(job, pass, job.next(pass.src)->axis);
+  constexpr double kPerPlane = 25;
+  const Folding& folding = *job.next(pass.src);
+  double planes = elements_in(job.axes, pass.dst) / row_along(job, pass, folding.axis);
+  if (const int rows = folding.axis - 1; rows >= 0) {
+    planes /= static_cast<double>(job.axes[rows].out_length);
+  }
+  return permuting_cost(job, pass, folding.axis) + kPerPlane * planes;
 }
 
 Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass); }

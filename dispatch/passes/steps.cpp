@@ -229,7 +229,7 @@ double permuting_cost(const Job& job, const Pass& pass, int index) {
                  {.row = static_cast<double>(axis.out_length) * pixel,
                   .lanes = std::max(yield, 1.0),
                   .per_vector = per_step / rows_at_once,
-                  .per_row = 2,
+                  .per_row = 2 + job.tuning.part / 2,
                   .parts = 1});
 }
 

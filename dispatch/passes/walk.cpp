@@ -94,7 +94,10 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const double row = row_across(job, pass, inner);
   const double lanes = lanes_of(job, DataType::float32);
   const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
-  return cost_of(job, pass,
+  // Each piece of a wide pixel strides through memory, into a few sets of the cache.
+  const double scatter = std::clamp(pieces / 5, 1.0, 2.0);
+  return scatter *
+         cost_of(job, pass,
                  {.row = row,
                   .lanes = lanes,
                   .per_vector = turns * (loads * load_cost(job, pass.src.type) + taps / 4) +

@@ -27,10 +27,10 @@ double cost(const Job& job, const Pass& pass) {
   const double produce =
       vectors * load_cost(job, pass.src.type) + taps * (vectors == 1 ? 1 : job.tuning.permute_pair);
   const double produced = std::min(walked.step(), taps);
-  // Strips write a wide row far out of order.
-  constexpr double kWidestRow = 160;
+  // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
-  return (row > kWidestRow ? 2 : 1) *
+  const bool scatters = row > 30 * lanes_of(job, DataType::float32) && walked.step() < 0.4;
+  return (scatters ? 2 : 1) *
          cost_of(job, pass,
                  {.row = row,
                   .lanes = patch_yield(job, pass.src, two.inner, vectors),

@@ -89,16 +89,19 @@ HWY_INLINE void fold_row(D d, Fold fold, const Taps& taps, std::byte* dst, std::
 template <class In, class D, class Fold, class Taps, class T>
 HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, std::int64_t end,
                           std::int64_t offset, std::int64_t length, T* current, T* other) {
-  constexpr std::int64_t kGroup = 8;
+  constexpr std::int64_t kLargestGroup = 32;
+  const std::ptrdiff_t spacing = end - begin > 1 ? taps.row(begin + 1) - taps.row(begin) : 0;
+  const std::int64_t most = spacing <= kFarAhead / 2   ? kLargestGroup
+                            : spacing <= 2 * kFarAhead ? 16
+                                                       : 8;
+  // Rows that share a page look to the hardware like one stream, read out of order.
+  const bool prefetches = 256 <= spacing && spacing <= kFarAhead;
   std::int64_t group = begin;
   do {
     std::swap(current, other);
-    const std::int64_t count = std::min(kGroup, end - group);
-    const std::byte* rows[kGroup];
+    const std::int64_t count = std::min(most, end - group);
+    const std::byte* rows[kLargestGroup];
     for (std::int64_t t = 0; t < count; ++t) rows[t] = taps.row(group + t) + offset;
-    // Rows that share a page look to the hardware like one stream, read out of order.
-    const std::ptrdiff_t spacing = count > 1 ? rows[1] - rows[0] : 0;
-    const bool prefetches = 256 <= spacing && spacing <= kFarAhead;
     for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> sums[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
@@ -106,14 +109,14 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
       }
       HWY_UNROLL(1)
       for (std::int64_t t = 0; t < count; ++t) {
-        if (prefetches) prefetch_piece<In>(d, piece, rows[t], kGroup * spacing);
+        if (prefetches) prefetch_piece<In>(d, piece, rows[t], most * spacing);
         for (int i = 0; i < Piece::kVectors; ++i) {
           sums[i] = fold.add(sums[i], piece.template load<In>(rows[t], i), taps.weight(group + t));
         }
       }
       for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
     });
-  } while ((group += kGroup) < end);
+  } while ((group += most) < end);
   return current;
 }
 

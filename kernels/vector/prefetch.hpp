@@ -1,5 +1,5 @@
-// Asking for memory before it is needed. Hardware follows plain streams of loads, but neither
-// stores nor a walk's strides.
+// Asking for memory before it is needed. Hardware follows plain streams of loads, but not
+// stores, a walk's strides or, on AMD, masked loads.
 #pragma once
 
 #include "kernels/vector/vector.hpp"

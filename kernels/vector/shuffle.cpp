@@ -38,6 +38,7 @@ struct Shuffler {
       return hn::TableLookupBytes(hn::LoadDup128(d, elements<std::uint8_t>(window)), where);
     } else {
       const hn::Repartition<Lane, D> lanes;
+      if (kPartsAreCheap) prefetch(window, 2 * kFarAhead);
       const auto source = kPartsAreCheap ? load_bytes(lanes, window, loaded)
                                          : hn::LoadU(lanes, elements<Lane>(window));
       const auto indices = hn::IndicesFromVec(lanes, hn::BitCast(lanes, where));

@@ -78,6 +78,9 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
     std::ptrdiff_t offset = p * strip.planes.dst_stride;
     const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
       const std::byte* row = src + source * strip.rows.src_stride;
+      if constexpr (kPartsAreCheap) {
+        Lookahead::at(row, from[0] + kFarAhead).template fetch<kVectors * kLine / 2>();
+      }
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
         sums[i] = weigh_within<kTaps>(row + from[i], strip.loaded, lanes[i],
                                       strip.entries + i * 2 * kTaps * kWidth);
