@@ -4,8 +4,9 @@ file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS
 target_sources(respool PRIVATE ${respool_core_sources} kernels/nan_watch.cpp)
 
 file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
-# VBMI adds only byte permutes. Its other kernels are those of avx512.
-set(respool_vbmi_sources kernels/vector/kernel_set.cpp kernels/vector/shuffle.cpp)
+# avx512vbmi adds only to the work on bytes. Its other kernels are those of avx512.
+set(respool_vbmi_sources along_bytes.cpp kernel_set.cpp shuffle.cpp weigh_bytes.cpp)
+list(TRANSFORM respool_vbmi_sources PREPEND kernels/vector/)
 
 set(respool_highway_sse4 HWY_SSE4)
 set(respool_highway_avx2 HWY_AVX2)
@@ -36,6 +37,10 @@ foreach(target IN LISTS respool_possible_targets)
 endforeach()
 if("avx512vbmi" IN_LIST respool_compiled_targets AND NOT "avx512" IN_LIST respool_compiled_targets)
   list(APPEND respool_compiled_targets avx512)
+endif()
+# AVX-512 borrows AVX2's kernels for narrow rows.
+if("avx512" IN_LIST respool_compiled_targets AND NOT "avx2" IN_LIST respool_compiled_targets)
+  list(APPEND respool_compiled_targets avx2)
 endif()
 
 # Parsing Highway takes longer than most kernels do, so their files are compiled in batches.

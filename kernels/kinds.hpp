@@ -17,6 +17,8 @@
   X(Shrink)              \
   X(Weigh)               \
   X(Along)               \
+  X(WeighBytes)          \
+  X(AlongBytes)          \
   X(Pool)                \
   X(Pairs)               \
   X(Stepped)             \

@@ -4,61 +4,166 @@
 #include <cmath>
 #include <limits>
 
+#include "tables/errors.hpp"
+
 namespace respool {
 namespace {
 
 // Rounding the result adds 0.5, and the promise is 0.6.
-constexpr double kMostError = 0.09;
-// The weights' errors cancel over a constant, so they act on the distance from mid-range.
-constexpr double kHalfRange = 127.5;
-// Below this gain, a sum of 8-bit samples times 15-bit fractions is exact in float32.
-constexpr double kMostGain = 1.9;
+constexpr double kMostError = 0.099;
+// What rounding to kFractionBits can add.
+constexpr double kHalfUnit = 0.5 / (1 << kFractionBits);
+// From mid-range: how far a sample can lie, and how far 16 bits reach, with room for errors.
+constexpr double kHalfRange = 128;
+constexpr double kFarthest = 255;
+constexpr int kLargestWeight = std::numeric_limits<std::int16_t>::max();
+constexpr double kNever = std::numeric_limits<double>::infinity();
+
+// What is known of the values before a fold, in levels.
+struct Bounds {
+  double magnitude = kHalfRange;
+  double error = 0;
+};
 
 // Rounds the running sums rather than the weights, which makes them total exactly `one`. Returns
-// the summed error in units of one, or infinity if a weight does not fit.
-double round_weights(const float* weights, std::int32_t count, double one, std::int16_t* fixed) {
+// the summed error in units of one.
+double round_weights(std::span<const double> weights, std::int32_t one, std::int16_t* fixed) {
   double sum = 0;
   double error = 0;
   std::int32_t given = 0;
-  for (std::int32_t t = 0; t < count; ++t) {
-    sum += weights[t];
-    const auto due = static_cast<std::int32_t>(std::lrint((t + 1 == count ? 1 : sum) * one));
-    fixed[t] = static_cast<std::int16_t>(due - given);
-    if (fixed[t] != due - given) return std::numeric_limits<double>::infinity();
-    error += std::fabs(fixed[t] - weights[t] * one);
-    given = due;
+  for (const double weight : weights) {
+    sum += weight * one;
+    // A conversion truncates, so what it rounds is made positive first.
+    constexpr std::int32_t kLift = 1 << 28;
+    const auto due =
+        &weight == &weights.back() ? one : static_cast<std::int32_t>(sum + (kLift + 0.5)) - kLift;
+    *fixed = static_cast<std::int16_t>(std::clamp(due - given, -kLargestWeight, kLargestWeight));
+    error += std::fabs(*fixed - weight * one);
+    given += *fixed++;
   }
-  return error / one;
+  return given == one ? error / one : kNever;
 }
+
+// A weight of one or more does not fit 15 bits, so it shares a spare tap's place.
+void split_largest(std::span<double> weights, std::int32_t* sources) {
+  const auto largest = std::max_element(weights.begin(), weights.end()) - weights.begin();
+  if (weights[largest] < 0.9999) return;
+  auto spare = std::find(weights.begin(), weights.end(), 0) - weights.begin();
+  if (spare == std::ssize(weights)) return;
+  weights[largest] /= 2;
+  for (const int step = spare < largest ? 1 : -1; spare != largest; spare += step) {
+    weights[spare] = weights[spare + step];
+    sources[spare] = sources[spare + step];
+  }
+}
+
+class Rounder {
+ public:
+  explicit Rounder(const AxisTable& axis) : axis_(axis), real_(*axis.filter) {
+    for (std::int64_t j = 0, at = 0; j < axis.out_length; ++j, at += real_.pitch) {
+      taps_ = std::max(taps_, real_.sources[at + real_.counts[j] - 1] - real_.sources[at] + 1);
+      for (std::int32_t t = 0; t < real_.counts[j]; ++t) {
+        largest_ = std::max(largest_, std::fabs(real_.weights[at + t]));
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_short() const { return taps_ <= kMostRoundedProducts; }
+
+  // Null if memory runs out. It moves `bounds` past the fold.
+  const Filter* round(bool first, bool sums, Bounds& bounds, Arena& arena) const {
+    const std::int64_t pitch = taps_ + 1;
+    const std::int64_t entries = axis_.out_length * pitch;
+    auto* counts = arena.allocate<std::int32_t>(axis_.out_length);
+    auto* sources = arena.allocate<std::int32_t>(entries);
+    auto* fixed = arena.allocate<std::int16_t>(entries + 1);
+    auto* dense = arena.allocate<double>(taps_);
+    if (!counts || !sources || !fixed || !dense) return nullptr;
+    std::fill_n(fixed++, entries + 1, 0);
+    const int bits = sums ? most_bits(first, bounds) : first ? 14 : 15;
+    double error = 0;
+    for (std::int64_t j = 0; j < axis_.out_length; ++j) {
+      const std::span weights = spread(j, !sums, dense, sources + j * pitch);
+      if (!sums && !first) split_largest(weights, sources + j * pitch);
+      counts[j] = static_cast<std::int32_t>(weights.size());
+      error = std::max(error, round_weights(weights, 1 << bits, fixed + j * pitch));
+    }
+    // The weights' errors cancel over a constant, so they act on the distance from mid-range.
+    const double gain = real_.gain + error;
+    bounds = {bounds.magnitude * gain,
+              bounds.error * gain + error * bounds.magnitude + (sums ? 1 : taps_) * kHalfUnit};
+    return arena.copy(Filter{.pitch = pitch,
+                             .most_taps = taps_,
+                             .counts = counts,
+                             .sources = sources,
+                             .fixed = {fixed, bits, sums},
+                             .step = real_.step,
+                             .gain = gain});
+  }
+
+ private:
+  // As many as leave each weight in 16 bits and each sum in 32.
+  [[nodiscard]] int most_bits(bool first, const Bounds& bounds) const {
+    // A short filter may have split its largest weight in two.
+    const double largest = real_.uniform() ? std::min(2.0 * largest_, real_.gain) : largest_;
+    const double sum = (bounds.magnitude + 1) * real_.gain * (first ? 1 : 1 << kFractionBits);
+    int bits = 22;
+    while (bits > 8 && (largest * (1 << bits) > kLargestWeight || sum * (1 << bits) > 0x1p31))
+      --bits;
+    return bits;
+  }
+
+  // Output j's weights on neighbouring sources: on all `taps_` of them if `uniform`.
+  std::span<double> spread(std::int64_t j, bool uniform, double* dense,
+                           std::int32_t* sources) const {
+    const std::int32_t* own = real_.sources + j * real_.pitch;
+    const std::int32_t count = uniform ? taps_ : own[real_.counts[j] - 1] - own[0] + 1;
+    const std::int32_t first = std::min(own[0], static_cast<std::int32_t>(axis_.in_length) - count);
+    for (std::int32_t t = 0; t < count; ++t) {
+      sources[t] = first + t;
+      dense[t] = 0;
+    }
+    for (std::int32_t t = 0; t < real_.counts[j]; ++t) {
+      dense[own[t] - first] += real_.weights[j * real_.pitch + t];
+    }
+    return {dense, static_cast<std::size_t>(count)};
+  }
+
+  const AxisTable& axis_;
+  const Filter& real_;
+  std::int32_t taps_ = 2;
+  float largest_ = 0;
+};
 
 }  // namespace
 
-const Filter* to_fixed_point(const Filter& filter, std::int64_t outputs, double later_gain,
-                             Arena& arena) {
-  if (filter.gain > kMostGain) return &filter;
-  auto* fixed = arena.allocate<std::int16_t>(outputs * filter.pitch);
-  auto* rounded = arena.allocate<float>(outputs * filter.pitch);
-  if (fixed == nullptr || rounded == nullptr) return nullptr;
-  const auto succeeds = [&](float unit) {
-    for (std::int64_t j = 0; j < outputs; ++j) {
-      const std::int64_t at = j * filter.pitch;
-      const double error =
-          round_weights(filter.weights + at, filter.counts[j], 1 / unit, fixed + at);
-      if (error * kHalfRange * later_gain > kMostError) return false;
-      std::transform(fixed + at, fixed + at + filter.counts[j], rounded + at,
-                     [&](std::int16_t weight) { return static_cast<float>(weight) * unit; });
+Status to_fixed_point(std::span<AxisTable* const> axes, bool first_sums, Arena& arena,
+                      bool& replaced) {
+  replaced = false;
+  bool any_products = true;
+  for (const bool all_sums : {false, true}) {
+    if (!any_products) break;
+    any_products = false;
+    std::array<const Filter*, kMaxRank> rounded{};
+    Bounds bounds;
+    bool fits = true;
+    for (std::size_t i = 0; fits && i < axes.size(); ++i) {
+      // Sums saturate, which is harmless only in the last fold.
+      const bool overflows = bounds.magnitude * axes[i]->filter->gain > kFarthest;
+      if (overflows && i + 1 < axes.size()) return {};
+      const Rounder rounder(*axes[i]);
+      const bool sums = all_sums || overflows || (i == 0 && first_sums) || !rounder.is_short();
+      any_products |= !sums;
+      rounded[i] = rounder.round(i == 0, sums, bounds, arena);
+      if (rounded[i] == nullptr) return out_of_memory("a plan's tables");
+      fits = bounds.error <= kMostError;
     }
-    return true;
-  };
-  for (const float unit : {0x1p-15F, 0x1p-14F}) {
-    if (!succeeds(unit)) continue;
-    Filter result = filter;
-    result.weights = rounded;
-    result.fixed_weights = fixed;
-    result.fixed_unit = unit;
-    return arena.copy(result);
+    if (!fits) continue;
+    for (std::size_t i = 0; i < axes.size(); ++i) axes[i]->filter = rounded[i];
+    replaced = true;
+    break;
   }
-  return &filter;
+  return {};
 }
 
 }  // namespace respool

@@ -10,6 +10,15 @@ namespace respool {
 // Filters this short give every output the same number of taps.
 inline constexpr int kMostUniformTaps = 8;
 
+// Weights that are integers, for 8-bit samples. fixed_point.hpp says how they are applied.
+struct FixedPoint {
+  // They may be zero. So is the entry before each output's weights, and the one after them.
+  const std::int16_t* weights = nullptr;
+  int bits = 0;  // An output's weights total 2^bits.
+  // Whether the products are added exactly, in 32 bits. If so, an output's sources are neighbours.
+  bool sums = false;
+};
+
 // Weighted taps of an interpolated axis. Output j has `counts[j]` of them from entry `j * pitch`,
 // in rising order of source. No float weight is zero, so a NaN spreads no further than it should:
 // an output with too few taps for a uniform filter reads one source several times instead.
@@ -18,13 +27,10 @@ struct Filter {
   std::int32_t most_taps = 0;
   const std::int32_t* counts = nullptr;
   const std::int32_t* sources = nullptr;
-  // Exactly one of these two is set.
+  // Exactly one of these three is set.
   const float* weights = nullptr;
   const double* precise_weights = nullptr;
-  // When set, `weights` are exactly these times `fixed_unit`. Over 8-bit samples float32 then
-  // never rounds, so fixed-point and float kernels give the same bits.
-  const std::int16_t* fixed_weights = nullptr;
-  float fixed_unit = 0;
+  FixedPoint fixed{};
   // Mean distance between the sources of neighbouring outputs.
   double step = 0;
   // The largest sum of absolute weights: how much an error in the input can grow.

@@ -9,7 +9,7 @@ namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
-  if (folding == nullptr || job.problem.fold != Fold::weigh || !job.computes_in_vectors(src) ||
+  if (folding == nullptr || !job.weighs_floats() || !job.computes_in_vectors(src) ||
       src.type != DataType::float32 || !job.axes[folding->axis].filter->uniform() ||
       pixel_of(job, src, folding->axis) >= kNarrowestRow || !can_permute(job, src, folding->axis)) {
     return;

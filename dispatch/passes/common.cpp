@@ -95,6 +95,13 @@ double holding_factor(const Job& job, const Buffer& dst, double lanes) {
   return std::max(1.0, bytes / (job.tuning.scratch_bytes * job.tuning.second_level));
 }
 
+Needs needs_across(const Job& job, const Pass& pass) {
+  const int axis = job.next(pass.src)->axis;
+  const bool has_rows =
+      axis < job.arithmetic.innermost() && pass.src.folded[job.arithmetic.innermost()];
+  return {.aligned_axis = job.has_vectors() && has_rows ? axis : kNoAxis};
+}
+
 Needs whole_pixels(const Job& job, const Buffer& src, int axis) {
   Needs needs;
   for (int i = job.axes.last(); src.order[i] != axis; --i) needs.whole(job.axes, src.order[i]);

@@ -103,6 +103,11 @@ double holding_factor(const Job& job, const Buffer& dst, double lanes = 1);
 
 // Needs
 
+// For a filter across rows. Each source row is loaded several times, so it starts on a vector. But
+// pixels that a pass across rows has written must stay dense, or it could not run on from one into
+// the next.
+Needs needs_across(const Job& job, const Pass& pass);
+
 // Whole pixels inside the axis.
 Needs whole_pixels(const Job& job, const Buffer& src, int axis);
 

@@ -7,6 +7,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
+  if (job.arithmetic.fixed_point) return;
   const bool vectors = job.computes_in_vectors(src);
   if (job.complete(src) && src.type != job.output.type) {
     offers.add(job.output, vectors && converts_one_side(src.type, job.output.type));

@@ -19,7 +19,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
   if (src.place == Place::input && job.computes_in_vectors(src) &&
       pixel_of(job, src, folding != nullptr ? job.arithmetic.innermost() : kNoAxis) <
-          kNarrowestRow) {
+          (job.arithmetic.fixed_point ? kNarrowestByteRow : kNarrowestRow)) {
     // In scratch, scattered elements become rows, and rows can be padded or read past their end.
     offers.add(src.in_scratch(src.type));
   }

@@ -12,7 +12,8 @@ bool is_in_twos(const Axis& axis) {
 
 // The kernel folds the outer axes as one and then the columns, or for positions the reverse.
 bool has_order(const Job& job) {
-  const auto& [count, foldings, precise] = job.arithmetic;
+  const int count = job.arithmetic.count;
+  const PerAxis<Folding>& foldings = job.arithmetic.foldings;
   const int last = job.axes.last();
   if (job.problem.with_indices) {
     const AxisSet all = foldings[0].axes | foldings[1].axes;

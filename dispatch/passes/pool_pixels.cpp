@@ -37,7 +37,8 @@ Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   return builder.add(loops_over_pixels(builder),
                      PoolPixels{builder.pooling(), builder.axes[two.outer].windows,
-                                builder.axes[two.inner].windows, builder.streams_dst()});
+                                builder.axes[two.inner].windows, channels_in_lanes(builder),
+                                builder.streams_dst()});
 }
 
 }  // namespace

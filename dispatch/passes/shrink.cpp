@@ -20,8 +20,7 @@ bool can_pick_from_pairs(const Job& job, const Buffer& src, int axis) {
 
 void offer_foldings(const Job& job, const Buffer& src, int count, int axis, Offers& offers) {
   const DataType type = job.output.type;
-  const bool has_type = converts_one_side_or_none(src.type, type) &&
-                        (is_float(type) || job.problem.fold == Fold::weigh);
+  const bool has_type = converts_one_side_or_none(src.type, type) && is_float(type);
   offer_folded(job, job.after(src, count), has_type && fits_output_along(job, src, axis), offers);
 }
 
@@ -47,7 +46,8 @@ double cost(const Job& job, const Pass& pass) {
   const Axis& axis = job.axes[two.inner];
   const double across = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
   const auto taps = static_cast<double>(axis.taps());
-  const double loop = pass.src.type == pass.dst.type && taps <= 5 ? 1.5 : 1.5 + (across + taps) / 2;
+  const bool unrolled = job.weighs_floats() ? 2 <= taps && taps <= 4 : 3 <= taps && taps <= 5;
+  const double loop = pass.src.type == pass.dst.type && unrolled ? 1 : 1.5 + (across + taps) / 2;
   // Each Patch starts afresh in each plane.
   const double rows =
       two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].out_length) : 32;

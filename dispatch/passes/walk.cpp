@@ -114,6 +114,10 @@ Needs needs_of_pixels(const Job& job, const Pass& pass) {
   return needs;
 }
 
+std::int64_t channels_in_lanes(const Builder& builder) {
+  return builder.axes[innermost(builder.axes, builder.pass.src)].out_length;
+}
+
 Loops loops_over_pixels(const Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   Nest nest(builder, {.order = builder.pass.src.order, .apart = builder.folded()});

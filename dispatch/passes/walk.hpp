@@ -28,6 +28,7 @@ bool has_channels_in_lanes(const Job& job, const Buffer& buffer, const Order& or
 // `loads` make one source pixel of the walk.
 double cost_of_pixels(const Job& job, const Pass& pass, double loads);
 Needs needs_of_pixels(const Job& job, const Pass& pass);
+std::int64_t channels_in_lanes(const Builder& builder);
 Loops loops_over_pixels(const Builder& builder);
 
 // With rows in lanes. The columns are the inner axis, the rows the outer, and then come planes.

@@ -7,7 +7,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (job.problem.fold != Fold::weigh || !is_float(src.type)) return;
+  if (!job.weighs_floats() || !is_float(src.type)) return;
   const TwoAxes two = outer_then_inner(job, src);
   if (two.foldings == 0 || !job.axes[two.outer].filter->uniform() ||
       !is_among(kWalkedFilterTaps, job.axes[two.inner].taps()) ||
@@ -31,6 +31,7 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   WeighPixels params{builder.conversion(), builder.axes[two.outer].filter};
+  params.channels = channels_in_lanes(builder);
   params.streams_dst = builder.streams_dst();
   RESPOOL_TRY(pack_walked_filter(builder.axes[two.inner], builder.arena, params.walked));
   return builder.add(loops_over_pixels(builder), params);

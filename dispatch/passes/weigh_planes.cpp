@@ -8,7 +8,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (job.problem.fold != Fold::weigh || src.type != DataType::float32) return;
+  if (!job.weighs_floats() || src.type != DataType::float32) return;
   const TwoAxes two = inner_then_outer(job, src);
   if (two.foldings == 0 || job.axes[two.inner].taps() != job.axes[two.outer].taps() ||
       !is_among(kWalkedFilterTaps, job.axes[two.outer].taps()) ||

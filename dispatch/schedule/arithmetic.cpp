@@ -131,13 +131,20 @@ void set_precision(const Problem& problem, const Axes& axes, Arithmetic& arithme
   }
 }
 
-// The first fold of a resize to 8 bits takes fixed-point weights, if the later ones allow it.
-Status round_first_filter(Axes& axes, std::span<const int> order, Arena& arena) {
-  double later_gain = 1;
-  for (const int axis : order.subspan(1)) later_gain *= axes[axis].filter->gain;
-  Axis& first = axes[order[0]];
-  first.filter = to_fixed_point(*first.filter, first.out_length, later_gain, arena);
-  return first.filter != nullptr ? Status{} : out_of_memory("a plan's tables");
+// Whether short filters over narrow pixels of bytes suit picking those straight from the input.
+// That takes the innermost axis first.
+bool suits_byte_picks(const Axes& axes, std::span<const int> order) {
+  return width_inside(axes, order.back()) < kNarrowestByteRow &&
+         std::all_of(order.begin(), order.end(),
+                     [&](int axis) { return axes[axis].filter->uniform(); });
+}
+
+Status round_filters(Axes& axes, std::span<const int> order, Arena& arena, Arithmetic& arithmetic) {
+  PerAxis<AxisTable*> tables{};
+  std::transform(order.begin(), order.end(), tables.begin(), [&](int axis) { return &axes[axis]; });
+  const bool picks =
+      order[0] == arithmetic.innermost() && width_inside(axes, order[0]) < kNarrowestByteRow;
+  return to_fixed_point({tables.data(), order.size()}, picks, arena, arithmetic.fixed_point);
 }
 
 }  // namespace
@@ -152,7 +159,12 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
   const std::span order(folded.data(), count);
   std::size_t fused = 1;
   const bool floats = is_float(layouts.input.type) && !problem.precise;
-  if (floats && suits_plane_walk(problem, axes, order)) {
+  const bool bytes = problem.fold == Fold::weigh && problem.finish == Finish::convert &&
+                     !problem.precise && count > 0 && is_8_bit_integer(layouts.input.type);
+  if (bytes && suits_byte_picks(axes, order)) {
+    std::rotate(order.begin(), order.end() - 1, order.end());
+    order_folds(problem, axes, order.subspan(1));
+  } else if (floats && suits_plane_walk(problem, axes, order)) {
     std::swap(order[count - 2], order[count - 1]);
   } else if (floats && suits_pixel_walk(problem, axes, order)) {
     fused = count_fused(problem, layouts.input.type, axes, order.first(count - 1));
@@ -170,9 +182,7 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     done += group.size();
   }
   set_precision(problem, axes, arithmetic);
-  const bool fixed_point = problem.fold == Fold::weigh && !problem.precise && count > 0 &&
-                           is_8_bit_integer(layouts.output.type);
-  return fixed_point ? round_first_filter(axes, order, arena) : Status{};
+  return bytes ? round_filters(axes, order, arena, arithmetic) : Status{};
 }
 
 }  // namespace respool

@@ -24,6 +24,8 @@ struct Arithmetic {
   int count = 0;
   PerAxis<Folding> foldings{};
   bool finishes_precisely = false;
+  // Whether the filters are those of tables/fixed_point.hpp.
+  bool fixed_point = false;
 
   // The folded axis that lies innermost in the input, or kNoAxis.
   [[nodiscard]] int innermost() const {
@@ -37,8 +39,9 @@ struct Arithmetic {
 
 // Fewer elements than this inside an axis make its rows narrow.
 inline constexpr std::int64_t kNarrowestRow = 8;
+inline constexpr std::int64_t kNarrowestByteRow = 16;
 
-// It may replace a filter of `axes` by one with fixed-point weights.
+// It may replace the filters of `axes` by ones with fixed-point weights.
 Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
                          Arithmetic& arithmetic);
 

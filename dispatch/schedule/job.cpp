@@ -29,6 +29,7 @@ Status Job::lay_out(const Layouts& layouts, Arena& arena) {
 
 DataType Job::work_type(const Buffer& src) const {
   if (problem.fold == Fold::pick) return src.type;
+  if (arithmetic.fixed_point) return next(src, 1) != nullptr ? DataType::int16 : input.type;
   if (precise(src)) return DataType::float64;
   const bool compares_bytes = problem.fold == Fold::max && !problem.with_indices &&
                               is_8_bit_integer(src.type) && !next(src)->in_lanes;

@@ -25,6 +25,10 @@ struct Job {
 
   [[nodiscard]] bool has_vectors() const { return vectors.bytes > 0; }
 
+  [[nodiscard]] bool weighs_floats() const {
+    return problem.fold == Fold::weigh && !arithmetic.fixed_point;
+  }
+
   // The Folding that `src` takes after `skipped` others, or null.
   [[nodiscard]] const Folding* next(const Buffer& src, int skipped = 0) const {
     const int index = src.foldings + skipped;

@@ -11,6 +11,7 @@ namespace respool {
 struct PoolPixels : Pooling {
   const Windows* first = nullptr;
   const Windows* walked = nullptr;  // Regular and not dilated.
+  std::int64_t channels = 1;
   bool streams_dst = false;
 };
 

@@ -9,6 +9,7 @@ namespace respool {
 struct WeighPixels : Conversion {
   const Filter* first = nullptr;  // Uniform.
   WalkedFilter walked{};
+  std::int64_t channels = 1;
   bool streams_dst = false;
 };
 

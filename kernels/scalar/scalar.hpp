@@ -7,6 +7,7 @@
 namespace respool::scalar {
 
 Kernel<Weigh> find(const Weigh& params);
+Kernel<WeighBytes> find(const WeighBytes& params);
 Kernel<Pool> find(const Pool& params);
 Kernel<Reduce> find(const Reduce& params);
 Kernel<Argmax> find(const Argmax& params);

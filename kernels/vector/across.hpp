@@ -182,9 +182,5 @@ HWY_INLINE FilterTaps filter_taps(const Block& block, const Filter& filter, std:
           filter.counts[output]};
 }
 
-// The float32 kernel for any filter, and the fixed-point one if it is quicker, else null.
-Kernel<Weigh> find_in_floats(const Weigh& params);
-Kernel<Weigh> find_in_fixed_point(const Weigh& params);
-
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();

@@ -6,11 +6,13 @@ namespace respool::avx512 {
 const KernelSet& kernel_set();
 }
 
-// VBMI adds only byte permutes, so this target shares its other kernels.
+// This target adds only byte permutes and integer multiply-adds, so it shares its other kernels.
 const respool::KernelSet& respool::RESPOOL_TARGET::kernel_set() {
   static const KernelSet kSet = [] {
     KernelSet set = avx512::kernel_set();
     std::get<Finder<Shuffle>>(set) = find;
+    std::get<Finder<AlongBytes>>(set) = find;
+    std::get<Finder<WeighBytes>>(set) = find;
     return set;
   }();
   return kSet;

@@ -198,6 +198,9 @@ void reduce(const Block& block, const Reduce& params) {
 }  // namespace
 
 Kernel<Reduce> find(const Reduce& params) {
+  // Short windows spend most of their time on folding the lanes, and start off any alignment.
+  const bool is_short = params.pixel == 1 && params.windows->kernel < 4 * kReduceLanes;
+  if (const auto narrower = find_narrower(params, is_short)) return narrower;
   if (params.combine == Combine::power_sum) {
     return FloatTypes::find(params.src_type, []<class In>() { return reduce<Sum<true>, In>; });
   }

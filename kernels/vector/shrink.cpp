@@ -240,7 +240,7 @@ Kernel<Shrink> find_types(const Shrink& params) {
 }  // namespace
 
 Kernel<Shrink> find(const Shrink& params) {
-  if (params.weighs) return find_types<Weighted, AllTypes, AllTypes>(params);
+  if (params.weighs) return find_types<Weighted, AllTypes, FloatTypes>(params);
   if (params.combine == Combine::sum) return find_types<Sum<false>, AllTypes, FloatTypes>(params);
   if (params.combine == Combine::power_sum) {
     return find_types<Sum<true>, FloatTypes, Types<float>>(params);

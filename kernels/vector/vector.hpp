@@ -17,6 +17,10 @@
 // A lambda needs its target spelled out, and is only a way to share a loop's body.
 #define RESPOOL_BODY __attribute__((always_inline)) HWY_ATTR
 
+namespace respool::avx2 {
+const KernelSet& kernel_set();
+}
+
 namespace respool::RESPOOL_TARGET {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -44,6 +48,16 @@ const KernelSet& kernel_set();
 #define RESPOOL_DECLARE_FINDER(Name) Kernel<Name> find(const Name& params);
 RESPOOL_KINDS(RESPOOL_DECLARE_FINDER)
 #undef RESPOOL_DECLARE_FINDER
+
+// AVX2's kernel if this target's vectors are wider and `prefers` it, else null. Even a masked
+// access pays for each cache line under it.
+template <class Params>
+Kernel<Params> find_narrower([[maybe_unused]] const Params& params, [[maybe_unused]] bool prefers) {
+  if constexpr (kTarget.masks) {
+    if (prefers) return std::get<Finder<Params>>(avx2::kernel_set())(params);
+  }
+  return nullptr;
+}
 
 template <class T>
 constexpr DataType type_of() {

@@ -87,6 +87,11 @@ HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
   }
 }
 
+// Whether the channels fill half a vector, but not a whole one.
+constexpr bool is_half_full(std::int64_t channels) {
+  return kWidth / 2 <= channels && channels < kWidth;
+}
+
 // How the pieces take turns along a row.
 struct Turns {
   std::int64_t outputs;

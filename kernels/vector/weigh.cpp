@@ -141,8 +141,8 @@ void weigh_few(const Block& block, const Weigh& params) {
 
 }  // namespace
 
-Kernel<Weigh> find_in_floats(const Weigh& params) {
-  return find_conversion<AllTypes, AllTypes>(params, [&]<class In, class Out>() {
+Kernel<Weigh> find(const Weigh& params) {
+  return find_conversion<AllTypes, FloatTypes>(params, [&]<class In, class Out>() {
     switch (params.filter->most_taps) {
       case 2:
         return weigh_few<In, Out, 2>;
@@ -154,11 +154,6 @@ Kernel<Weigh> find_in_floats(const Weigh& params) {
         return weigh_any<In, Out>;
     }
   });
-}
-
-Kernel<Weigh> find(const Weigh& params) {
-  const Kernel<Weigh> fixed = find_in_fixed_point(params);
-  return fixed != nullptr ? fixed : find_in_floats(params);
 }
 
 }  // namespace respool::RESPOOL_TARGET

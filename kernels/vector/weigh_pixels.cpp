@@ -31,6 +31,7 @@ void weigh_pixels(const Block& block, const WeighPixels& params) {
 }  // namespace
 
 Kernel<WeighPixels> find(const WeighPixels& params) {
+  if (const auto narrower = find_narrower(params, is_half_full(params.channels))) return narrower;
   return find_conversion_or_same<Types<float>, FloatTypes>(params, [&]<class In, class Out>() {
     return find_taps<kWalkedFilterTaps>(params.walked.filter->most_taps,
                                         []<int kTaps>() { return weigh_pixels<In, Out, kTaps>; });

@@ -1,0 +1,35 @@
+// Interpolation within rows of 8-bit samples, by a filter in fixed point that adds in 32 bits. Each
+// lane picks two neighbouring taps from a window of the row, and further pairs from later windows.
+// The columns are outputs.
+#pragma once
+
+#include "kernels/params/weigh_bytes.hpp"
+
+namespace respool {
+
+// The outputs that one window feeds: at most half as many as it has bytes. Offsets count elements
+// from the tile's edge. The next Pick may overwrite the end of what this one stores.
+struct Pick {
+  std::int32_t src_offset;
+  std::int32_t dst_offset;
+  std::int32_t stored;
+};
+
+// How many rows share each load of the table.
+inline constexpr int kRowsAtOnce = 4;
+
+struct AlongBytes : Conversion {
+  FixedPoint fixed{};
+  std::int64_t pairs = 1;
+  std::int64_t pixel = 1;  // Elements in a column.
+  // Tile t of the axis has Picks [first[t], first[t + 1]).
+  const std::int32_t* first = nullptr;
+  const Pick* picks = nullptr;
+  // Entries as long as a window. Each Pick has two of bytes' places, and two of weights for each
+  // pair. Of every eight outputs, four are in the first of those two and four in the second.
+  const std::byte* entries = nullptr;
+  // If set, only these rows are needed. They rise.
+  std::span<const std::int32_t> needed_rows{};
+};
+
+}  // namespace respool

@@ -1,0 +1,175 @@
+// Interpolation across rows in fixed point.
+#include "kernels/vector/prefetch.hpp"
+#include "kernels/vector/shorts.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+// `In` and `Out` are int16, or uint8 for samples of either sign.
+template <class In, class Out, int kTaps>
+void round_products(const Block& block, const WeighBytes& params) {
+  const Loop rows = block.rows;
+  const std::byte* src = block.src;
+  std::byte* dst = block.dst;
+  const std::int64_t first_input = rows.range->in_begin;
+  const std::int64_t pitch = params.filter->pitch;
+  const std::int32_t* first_sources = params.filter->sources + rows.range->out_begin * pitch;
+  const std::int16_t* first_weights = params.filter->fixed.weights + rows.range->out_begin * pitch;
+  const auto src_middle = static_cast<std::int16_t>(middle_of(params.src_type) << 8);
+  const int dst_middle = middle_of(params.dst_type);
+  const bool prefetches = params.streams_dst;
+  with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
+    for (std::int64_t j = 0; j < rows.count; ++j) {
+      const std::byte* from[kTaps];
+      hn::Vec<D> weights[kTaps];
+      unrolled<kTaps>([&](int t) RESPOOL_BODY {
+        from[t] = src + (first_sources[j * pitch + t] - first_input) * rows.src_stride;
+        weights[t] = hn::Set(d, first_weights[j * pitch + t]);
+      });
+      std::byte* to = dst + j * rows.dst_stride;
+      pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
+        hn::Vec<D> sums[Piece::kVectors];
+        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+          unrolled<kTaps>([&](int t) RESPOOL_BODY {
+            auto x = load_shorts<In>(piece, from[t], i);
+            if constexpr (sizeof(In) == 1) x = hn::Xor(hn::ShiftLeft<8>(x), hn::Set(d, src_middle));
+            const auto product = hn::MulFixedPoint15(x, weights[t]);
+            sums[i] = t == 0 ? product : hn::Add(sums[i], product);
+          });
+        });
+        store_shorts<Out>(piece, sums, dst_middle, to);
+        if (sizeof(Out) == 1 && HWY_UNLIKELY(prefetches)) prefetch(to, piece.at(0) + 2 * kFarAhead);
+      });
+    }
+  });
+}
+
+// Two output rows, whose sources are taken two at a time.
+struct SummedRows {
+  const std::byte* upper;
+  const std::byte* lower;  // Its first source that is not shared.
+  // The last source of each, which stands in for the one beyond it.
+  const std::byte* upper_last;
+  const std::byte* lower_last;
+  const std::int16_t* upper_weights;
+  const std::int16_t* lower_weights;
+  // The pairs that only the upper one weighs, that both do, and that only the lower one does.
+  std::int64_t counts[3];
+};
+
+HWY_INLINE SummedRows pair_up(const Block& block, const Filter& filter, std::int64_t upper,
+                              std::int64_t lower) {
+  const Range& range = *block.rows.range;
+  const auto row = [&](std::int64_t source) RESPOOL_BODY {
+    return block.src + (source - range.in_begin) * block.rows.src_stride;
+  };
+  const std::int64_t outputs[] = {range.out_begin + upper, range.out_begin + lower};
+  const std::int64_t first[] = {filter.sources[outputs[0] * filter.pitch],
+                                filter.sources[outputs[1] * filter.pitch]};
+  const std::int64_t last[] = {first[0] + filter.counts[outputs[0]] - 1,
+                               first[1] + filter.counts[outputs[1]] - 1};
+  const bool shares = first[0] <= first[1] && first[1] <= last[0] && last[0] <= last[1];
+  // To share pairs, the lower row may start one source early, with a weight of zero.
+  const std::int64_t start = first[1] - (shares ? (first[1] - first[0]) & 1 : 0);
+  const std::int64_t pairs[] = {(last[0] - first[0]) / 2 + 1, (last[1] - start) / 2 + 1};
+  const std::int64_t shared = shares ? pairs[0] - (start - first[0]) / 2 : 0;
+  return {row(first[0]),
+          row(std::min(start + 2 * shared, last[1])),
+          row(shares ? last[1] : last[0]),
+          row(last[1]),
+          filter.fixed.weights + outputs[0] * filter.pitch,
+          filter.fixed.weights + outputs[1] * filter.pitch + (start - first[1]),
+          {pairs[0] - shared, shared, pairs[1] - shared}};
+}
+
+template <class In, class Out>
+void sum_products(const Block& given, const WeighBytes& params) {
+  const Block block = given;
+  const Filter filter = *params.filter;
+  const std::ptrdiff_t stride = block.rows.src_stride;
+  const int shift = sum_shift(filter.fixed, params.src_type);
+  const std::int32_t start = (1 << (shift - 1)) - (middle_of(params.src_type) << filter.fixed.bits);
+  const int dst_middle = middle_of(params.dst_type);
+  const bool prefetches = sizeof(In) == 1 && params.streams_src;
+  with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
+    const hn::Repartition<std::int32_t, D> ints;
+    for (std::int64_t j = 0; j < block.rows.count; j += 2) {
+      const std::int64_t next = std::min(j + 1, block.rows.count - 1);
+      const SummedRows rows = pair_up(block, filter, j, next);
+      pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
+        constexpr int kVectors = Piece::kVectors;
+        hn::Vec<decltype(ints)> sums[2][2 * kVectors];
+        unrolled<2 * kVectors>(
+            [&](int i) RESPOOL_BODY { sums[0][i] = sums[1][i] = hn::Set(ints, start); });
+        const std::int16_t* weights[] = {rows.upper_weights, rows.lower_weights};
+        // Meanwhile, the source rows that come next are fetched.
+        Lookahead coming = Lookahead::at(rows.lower_last, stride + piece.at(0));
+        const std::byte* row = rows.upper;
+        const auto add_rows = [&]<int kFirst, int kCount>(std::int64_t pairs,
+                                                          const std::byte* last) RESPOOL_BODY {
+          HWY_UNROLL(1)
+          for (; pairs > 0; --pairs) {
+            const std::byte* second = row == last ? row : row + stride;
+            hn::Vec<D> both[kCount];
+            unrolled<kCount>([&](int r) RESPOOL_BODY {
+              std::int32_t two = 0;
+              hwy::CopyBytes<sizeof two>(weights[kFirst + r], &two);
+              both[r] = hn::BitCast(d, hn::Set(ints, two));
+              weights[kFirst + r] += 2;
+            });
+            unrolled<kVectors>([&](int i) RESPOOL_BODY {
+              const auto a = load_shorts<In>(piece, row, i);
+              const auto b = load_shorts<In>(piece, second, i);
+              const auto low = hn::InterleaveLower(d, a, b);
+              const auto high = hn::InterleaveUpper(d, a, b);
+              unrolled<kCount>([&](int r) RESPOOL_BODY {
+                sums[kFirst + r][2 * i] = add_pairs(sums[kFirst + r][2 * i], low, both[r]);
+                sums[kFirst + r][2 * i + 1] = add_pairs(sums[kFirst + r][2 * i + 1], high, both[r]);
+              });
+            });
+            row = second == last ? second : second + stride;
+            if (prefetches) coming.advance<1, Needed::later>(stride);
+          }
+        };
+        add_rows.template operator()<0, 1>(rows.counts[0], rows.upper_last);
+        add_rows.template operator()<0, 2>(rows.counts[1], rows.upper_last);
+        row = rows.lower;
+        add_rows.template operator()<1, 1>(rows.counts[2], rows.lower_last);
+        unrolled<2>([&](int r) RESPOOL_BODY {
+          hn::Vec<D> values[kVectors];
+          unrolled<kVectors>([&](int i) RESPOOL_BODY {
+            values[i] = pack_blocks(d, shift_down(sums[r][2 * i], hn::Set(ints, shift)),
+                                    shift_down(sums[r][2 * i + 1], hn::Set(ints, shift)));
+          });
+          store_shorts<Out>(piece, values, dst_middle,
+                            block.dst + (r == 0 ? j : next) * block.rows.dst_stride);
+        });
+      });
+    }
+  });
+}
+
+template <class Out>
+Kernel<WeighBytes> find_for_output(const WeighBytes& params) {
+  if (params.filter->fixed.sums) {
+    if (params.src_type == DataType::int16) return sum_products<std::int16_t, Out>;
+    return ByteTypes::find(params.src_type, []<class In>() { return sum_products<In, Out>; });
+  }
+  const auto for_input = [&]<class In>(In /*zero*/) {
+    static_assert(kMostRoundedProducts == 4);
+    if (params.filter->most_taps == 2) return round_products<In, Out, 2>;
+    return params.filter->most_taps == 3 ? round_products<In, Out, 3> : round_products<In, Out, 4>;
+  };
+  return params.src_type == DataType::int16 ? for_input(std::int16_t{}) : for_input(std::uint8_t{});
+}
+
+}  // namespace
+
+Kernel<WeighBytes> find(const WeighBytes& params) {
+  return params.dst_type == DataType::int16 ? find_for_output<std::int16_t>(params)
+                                            : find_for_output<std::uint8_t>(params);
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();
