@@ -17,6 +17,7 @@
   X(Shrink)              \
   X(Weigh)               \
   X(Along)               \
+  X(BytePixels)          \
   X(WeighBytes)          \
   X(AlongBytes)          \
   X(Pool)                \

@@ -68,7 +68,10 @@ class Rounder {
     }
   }
 
-  [[nodiscard]] bool is_short() const { return taps_ <= kMostRoundedProducts; }
+  // A difference of two values must fit 16 bits too.
+  [[nodiscard]] bool can_round_products(const Bounds& bounds) const {
+    return taps_ <= kMostRoundedProducts && (taps_ > 2 || bounds.magnitude < kHalfRange + 0.3);
+  }
 
   // Null if memory runs out. It moves `bounds` past the fold.
   const Filter* round(bool first, bool sums, Bounds& bounds, Arena& arena) const {
@@ -81,6 +84,7 @@ class Rounder {
     if (!counts || !sources || !fixed || !dense) return nullptr;
     std::fill_n(fixed++, entries + 1, 0);
     const int bits = sums ? most_bits(first, bounds) : first ? 14 : 15;
+    const bool blends = !sums && !first && taps_ == 2;
     double error = 0;
     for (std::int64_t j = 0; j < axis_.out_length; ++j) {
       const std::span weights = spread(j, !sums, dense, sources + j * pitch);
@@ -96,7 +100,7 @@ class Rounder {
                              .most_taps = taps_,
                              .counts = counts,
                              .sources = sources,
-                             .fixed = {fixed, bits, sums},
+                             .fixed = {fixed, bits, sums, blends},
                              .step = real_.step,
                              .gain = gain});
   }
@@ -152,7 +156,8 @@ Status to_fixed_point(std::span<AxisTable* const> axes, bool first_sums, Arena& 
       const bool overflows = bounds.magnitude * axes[i]->filter->gain > kFarthest;
       if (overflows && i + 1 < axes.size()) return {};
       const Rounder rounder(*axes[i]);
-      const bool sums = all_sums || overflows || (i == 0 && first_sums) || !rounder.is_short();
+      const bool sums =
+          all_sums || overflows || (i == 0 && first_sums) || !rounder.can_round_products(bounds);
       any_products |= !sums;
       rounded[i] = rounder.round(i == 0, sums, bounds, arena);
       if (rounded[i] == nullptr) return out_of_memory("a plan's tables");

@@ -17,6 +17,9 @@ struct FixedPoint {
   int bits = 0;  // An output's weights total 2^bits.
   // Whether the products are added exactly, in 32 bits. If so, an output's sources are neighbours.
   bool sums = false;
+  // Whether two taps, which are values between folds, are taken as the first plus a share of their
+  // difference.
+  bool blends = false;
 };
 
 // Weighted taps of an interpolated axis. Output j has `counts[j]` of them from entry `j * pitch`,

@@ -1,9 +1,10 @@
-// Interpolation within rows in fixed point, which picks its bytes straight from the source.
+// Interpolation within rows in fixed point, which picks its bytes straight from the source. Where
+// outputs share few source rows, it folds those too.
 #include "kernels/params/along_bytes.hpp"
 
 #include <cstring>
 
-#include "dispatch/passes/common.hpp"
+#include "dispatch/passes/walk.hpp"
 
 namespace respool {
 namespace {
@@ -11,8 +12,23 @@ namespace {
 std::int64_t pairs_of(const Axis& axis) { return ceil_div(axis.taps(), 2); }
 
 // The bytes from a row's first window to the end of its last.
-std::int64_t reach_of(const Job& job, const Axis& axis, std::int64_t pixel) {
-  return 2 * (pairs_of(axis) - 1) * pixel + job.vectors.byte_window;
+std::int64_t reach_of(const Axis& axis, std::int64_t pixel, std::int64_t window) {
+  return 2 * (pairs_of(axis) - 1) * pixel + window;
+}
+
+// About how many outputs a window feeds.
+double yield_of(const Axis& axis, std::int64_t pixel, std::int64_t window) {
+  const double spare = std::max(static_cast<double>(window) / static_cast<double>(pixel) - 2, 0.0);
+  const double pixels = spare / std::max(axis.step(), 1e-6) + 1;
+  return std::min(pixels * static_cast<double>(pixel), static_cast<double>(window - pixel));
+}
+
+std::int64_t window_for(const Job& job, const Axis& axis, std::int64_t pixel) {
+  const std::int64_t window = job.vectors.byte_window;
+  const bool doubles = window == kAlignment &&
+                       2.2 * yield_of(axis, pixel, window) < static_cast<double>(window) &&
+                       axis.in_length * pixel >= reach_of(axis, pixel, 2 * window);
+  return doubles ? 2 * window : window;
 }
 
 // Cuts rows into Picks, greedily: each takes as many outputs as one window can feed.
@@ -22,20 +38,21 @@ class PickPacker {
       : filter_(*builder.axes[axis].filter),
         pixel_(pixel_of(builder.job, builder.pass.src, axis)),
         pairs_(pairs_of(builder.axes[axis])),
-        window_(builder.job.vectors.byte_window) {
+        entry_(builder.job.vectors.byte_window),
+        window_(window_for(builder.job, builder.axes[axis], pixel_)) {
     // In scratch a load may run past the end of a row.
     if (builder.src.place == Place::scratch) return;
     const std::int64_t length = builder.axes[axis].in_length;
     last_source_ = length - 2 * pairs_;
-    last_window_ = length * pixel_ - reach_of(builder.job, builder.axes[axis], pixel_);
+    last_window_ = length * pixel_ - reach_of(builder.axes[axis], pixel_, window_);
   }
 
-  [[nodiscard]] std::int64_t bytes_per_pick() const { return (2 * pairs_ + 2) * window_; }
+  [[nodiscard]] std::int64_t bytes_per_pick() const { return (2 * pairs_ + 2) * entry_; }
 
   // Calls `visit(pick, its first element in the whole row, how many it computes)` for each Pick.
   template <class Visit>
   void cut(const Range& range, Visit visit) const {
-    const std::int64_t lanes = window_ / 2;
+    const std::int64_t lanes = entry_ / 2;
     const std::int64_t begin = range.out_begin * pixel_;
     const std::int64_t end = begin + range.out_count * pixel_;
     for (std::int64_t x = begin; x < end;) {
@@ -57,12 +74,12 @@ class PickPacker {
   // `window` is where the Pick's first load starts in the whole row.
   void write(std::int64_t x, std::int64_t count, std::int64_t window, std::byte* entries) const {
     constexpr std::uint8_t kZero = 0x80;
-    std::memset(entries, kZero, 2 * window_);
-    std::memset(entries + 2 * window_, 0, 2 * pairs_ * window_);
+    std::memset(entries, kZero, 2 * entry_);
+    std::memset(entries + 2 * entry_, 0, 2 * pairs_ * entry_);
     std::int64_t output = x / pixel_;
     std::int64_t channel = x % pixel_;
     for (std::int64_t i = 0; i < count; ++i) {
-      std::byte* lane = entries + (i >> 2 & 1) * window_ + (i >> 3) * 16 + (i & 3) * 4;
+      std::byte* lane = entries + (i >> 2 & 1) * entry_ + (i >> 3) * 16 + (i & 3) * 4;
       const std::int64_t first = first_source(output);
       const std::int64_t place = first * pixel_ + channel - window;
       lane[0] = static_cast<std::byte>(place);
@@ -70,8 +87,8 @@ class PickPacker {
       const std::int64_t at = output * filter_.pitch;
       for (std::int64_t t = 0, tap = filter_.sources[at] - first; t < filter_.counts[output];
            ++t, ++tap) {
-        std::memcpy(lane + (tap / 2 + 1) * 2 * window_ + tap % 2 * 2,
-                    filter_.fixed.weights + at + t, 2);
+        std::memcpy(lane + (tap / 2 + 1) * 2 * entry_ + tap % 2 * 2, filter_.fixed.weights + at + t,
+                    2);
       }
       if (++channel == pixel_) {
         channel = 0;
@@ -107,6 +124,7 @@ class PickPacker {
   const Filter& filter_;
   std::int64_t pixel_;
   std::int64_t pairs_;
+  std::int64_t entry_;
   std::int64_t window_;
   std::int64_t last_source_ = kMostExtent;
   std::int64_t last_window_ = kMostExtent;
@@ -123,39 +141,36 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       !fits_row_table(axis, pixel) || !is_row_of_pixels(job, src, index)) {
     return;
   }
-  if (src.place == Place::input && (axis.in_length < 2 * pairs_of(axis) ||
-                                    axis.in_length * pixel < reach_of(job, axis, pixel))) {
+  if (src.place == Place::input &&
+      (axis.in_length < 2 * pairs_of(axis) ||
+       axis.in_length * pixel < reach_of(axis, pixel, job.vectors.byte_window))) {
     return;
   }
-  offer_folded(job, job.after(src), fits_output_along(job, src, index), offers);
-}
-
-// The axis outside the folded one if a later fold skips some of its rows, else kNoAxis.
-int sparse_axis(const Job& job, const Buffer& src) {
-  const auto* place = std::find(src.order.begin(), src.order.end(), job.next(src)->axis);
-  if (place == src.order.begin()) return kNoAxis;
-  const Axis& rows = job.axes[place[-1]];
-  return rows.folded() && rows.step() > static_cast<double>(rows.taps()) ? place[-1] : kNoAxis;
+  const bool fits_output = fits_output_along(job, src, index);
+  offer_folded(job, job.after(src), fits_output, offers);
+  const TwoAxes two = inner_then_outer(job, src);
+  if (two.foldings == job.arithmetic.count && fits_output) {
+    const Filter& across = *job.axes[two.outer].filter;
+    if (!across.fixed.sums && across.most_taps == 2 * pairs_of(axis)) offers.add(job.output);
+  }
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const int index = job.next(pass.src)->axis;
-  const Axis& axis = job.axes[index];
+  const TwoAxes two = two_axes(job, pass);
+  const Axis& axis = job.axes[two.inner];
   const auto window = static_cast<double>(job.vectors.byte_window);
-  const auto pixel = static_cast<double>(pixel_of(job, pass.src, index));
-  const double pixels = std::max(window / pixel - 2, 0.0) / std::max(axis.step(), 1e-6) + 1;
+  const std::int64_t pixel = pixel_of(job, pass.src, two.inner);
+  const double yield = std::min(yield_of(axis, pixel, window_for(job, axis, pixel)), window / 2);
   const double rows_in_vector = static_cast<double>(job.vectors.bytes) / window;
-  const auto pairs = static_cast<double>(pairs_of(axis));
-  const int rows = sparse_axis(job, pass.src);
-  const double needed =
-      rows == kNoAxis ? 1 : static_cast<double>(job.axes[rows].taps()) / job.axes[rows].step();
-  return needed * cost_of(job, pass,
-                          {.row = row_along(job, pass, index),
-                           .lanes = std::min({pixels * pixel, window / 2, window - pixel}),
-                           .per_vector = pairs * (0.4 + 1.4 * job.tuning.permute / rows_in_vector) +
-                                         job.tuning.store,
-                           .per_row = 6,
-                           .parts = 1});
+  const double rows = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
+  const double per_row =
+      static_cast<double>(pairs_of(axis)) * (0.4 + job.tuning.permute / rows_in_vector);
+  return cost_of(job, pass,
+                 {.row = row_along(job, pass, two.inner),
+                  .lanes = yield,
+                  .per_vector = rows * per_row + job.tuning.store * (yield < window / 2 ? 2 : 1),
+                  .per_row = 8 + 4 * rows,
+                  .parts = 1});
 }
 
 Needs needs(const Job& job, const Pass& pass) {
@@ -163,32 +178,10 @@ Needs needs(const Job& job, const Pass& pass) {
   Needs needs = whole_pixels(job, pass.src, axis);
   const Order& order = pass.src.order;
   if (const auto* place = std::find(order.begin(), order.end(), axis); place != order.begin()) {
-    needs.in(job.axes, pass.dst, place[-1], 4 * kRowsAtOnce, kRowsAtOnce);
+    // Few of these are then recomputed at a tile's edge, or repeated to fill its last group.
+    needs.in(job.axes, pass.dst, place[-1], 8 * kRowsAtOnce, kRowsAtOnce);
   }
   return needs;
-}
-
-Status list_needed_rows(const Axis& axis, Arena& arena, AlongBytes& params) {
-  const Filter& filter = *axis.filter;
-  auto* rows = arena.allocate<std::int32_t>(axis.out_length * filter.pitch);
-  if (rows == nullptr) return out_of_memory("a plan's tables");
-  std::int32_t* end = rows;
-  // A flipped roi has its outputs in falling order.
-  const bool falls = filter.sources[0] > filter.sources[(axis.out_length - 1) * filter.pitch];
-  for (std::int64_t i = 0; i < axis.out_length; ++i) {
-    const std::int64_t j = falls ? axis.out_length - 1 - i : i;
-    for (const std::int32_t source :
-         std::span(filter.sources + j * filter.pitch, filter.counts[j])) {
-      std::int32_t* place = end;
-      while (place != rows && place[-1] >= source) --place;
-      if (place != end && *place == source) continue;
-      std::copy_backward(place, end, end + 1);
-      *place = source;
-      ++end;
-    }
-  }
-  params.needed_rows = {rows, end};
-  return {};
 }
 
 Status pack_picks(const Builder& builder, int index, AlongBytes& params) {
@@ -223,17 +216,18 @@ Status pack_picks(const Builder& builder, int index, AlongBytes& params) {
 
 Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
-  AlongBytes params{builder.conversion(), builder.axes[axis].filter->fixed,
-                    pairs_of(builder.axes[axis]), pixel_of(builder.job, builder.pass.src, axis)};
+  const Axis& table = builder.axes[axis];
+  const std::int64_t pixel = pixel_of(builder.job, builder.pass.src, axis);
+  AlongBytes params{builder.conversion(), table.filter->fixed, pairs_of(table),
+                    window_for(builder.job, table, pixel), pixel};
   RESPOOL_TRY(pack_picks(builder, axis, params));
-  const int sparse = sparse_axis(builder.job, builder.pass.src);
-  if (sparse == kNoAxis) return builder.add(loops_along(builder), params);
-  RESPOOL_TRY(list_needed_rows(builder.axes[sparse], builder.arena, params));
-  Nest nest(builder, {.order = builder.pass.src.order,
-                      .apart = AxisSet().set(axis).set(sparse),
-                      .pixel_axis = axis});
+  const int outer = two_axes(builder.job, builder.pass).outer;
+  if (outer == kNoAxis) return builder.add(loops_along(builder), params);
+  params.across = builder.axes[outer].filter;
+  Nest nest(builder,
+            {.order = builder.pass.src.order, .apart = builder.folded(), .pixel_axis = axis});
   const TileLoop columns = nest.take(axis);
-  return builder.add(nest.finish(columns, nest.take(sparse)), params);
+  return builder.add(nest.finish(columns, nest.take(outer)), params);
 }
 
 }  // namespace

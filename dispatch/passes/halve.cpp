@@ -29,7 +29,7 @@ double cost(const Job& job, const Pass& pass) {
                   .lanes = lanes_of(job, DataType::float32),
                   .per_vector = 2 * kHalvedTaps * load_cost(job, pass.src.type) + 1 +
                                 store_cost(job, pass.dst.type),
-                  .per_row = 4 + 50 / static_cast<double>(job.axes[two.outer].out_length),
+                  .per_row = 1 + 50 / static_cast<double>(job.axes[two.outer].out_length),
                   .parts = 0});
 }
 

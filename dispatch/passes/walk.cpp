@@ -94,8 +94,9 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const double row = row_across(job, pass, inner);
   const double lanes = lanes_of(job, DataType::float32);
   const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
-  // Each piece of a wide pixel strides through memory, into a few sets of the cache.
-  const double scatter = std::clamp(pieces / 5, 1.0, 2.0);
+  // Pixels a round number of bytes apart fall into a few sets of the cache.
+  const bool round = pixel_of(job, pass.src, inner) * bytes_of(pass.src.type) % 1024 == 0;
+  const double scatter = round ? std::clamp(pieces / 5, 1.0, 2.0) : 1;
   return scatter *
          cost_of(job, pass,
                  {.row = row,
@@ -108,8 +109,8 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
 Needs needs_of_pixels(const Job& job, const Pass& pass) {
   const int inner = two_axes(job, pass).inner;
   Needs needs = whole_pixels(job, pass.src, inner);
-  const double row =
-      pass.dst.place == Place::output ? 16 * job.tuning.longest_whole_row : job.tuning.shortest_run;
+  const double row = pass.dst.place == Place::output ? 16 * job.tuning.longest_whole_row
+                                                     : job.tuning.shortest_run / sizeof(float);
   needs.least[inner] = row / static_cast<double>(pixel_of(job, pass.src, inner));
   return needs;
 }

@@ -29,7 +29,8 @@ double cost(const Job& job, const Pass& pass) {
   const double produced = std::min(walked.step(), taps);
   // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
-  const bool scatters = row > 30 * lanes_of(job, DataType::float32) && walked.step() < 0.4;
+  const bool scatters =
+      row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
   return (scatters ? 2 : 1) *
          cost_of(job, pass,
                  {.row = row,

@@ -166,7 +166,7 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     order_folds(problem, axes, order.subspan(1));
   } else if (floats && suits_plane_walk(problem, axes, order)) {
     std::swap(order[count - 2], order[count - 1]);
-  } else if (floats && suits_pixel_walk(problem, axes, order)) {
+  } else if ((floats || bytes) && suits_pixel_walk(problem, axes, order)) {
     fused = count_fused(problem, layouts.input.type, axes, order.first(count - 1));
   } else if (count > 0) {
     order_folds(problem, axes, order);

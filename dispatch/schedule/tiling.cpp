@@ -115,7 +115,7 @@ class Tiler {
 
   // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
   void note_runs(const Buffer& tensor) {
-    double inside = 1;
+    auto inside = static_cast<double>(bytes_of(tensor.type));
     for (int i = axes_.rank - 1; i >= 0 && inside < tuning_.shortest_run; --i) {
       const int axis = tensor.order[i];
       const double longer = std::max(axes_[axis].step(), 1.0);

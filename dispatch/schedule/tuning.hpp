@@ -24,8 +24,8 @@ struct Tuning {
   double second_level = 4;
   // Of the caller's tensors, since a tile is also the least work that a thread takes.
   double tensor_bytes = 256 * 1024;
-  // In elements. Shorter runs of memory lose the prefetcher, and smaller tiles are mostly overhead.
-  double shortest_run = 1024;
+  // In bytes. Shorter runs of memory lose the prefetcher, and smaller tiles are mostly overhead.
+  double shortest_run = 4096;
   // A walk takes its rows whole up to this many elements.
   double longest_whole_row = 16384;
   // Tensors larger than this are not expected in the second-level cache.

@@ -7,29 +7,33 @@
 
 namespace respool {
 
-// The outputs that one window feeds: at most half as many as it has bytes. Offsets count elements
-// from the tile's edge. The next Pick may overwrite the end of what this one stores.
+// The outputs that one window feeds: one for each 16 bits of an entry, or fewer. Offsets count
+// elements from the tile's edge. The next Pick may overwrite the end of what this one stores.
 struct Pick {
   std::int32_t src_offset;
   std::int32_t dst_offset;
   std::int32_t stored;
 };
 
-// How many rows share each load of the table.
+// How many source rows share each load of the table.
 inline constexpr int kRowsAtOnce = 4;
 
 struct AlongBytes : Conversion {
   FixedPoint fixed{};
   std::int64_t pairs = 1;
+  // The target's byte window, or twice that if it is a whole vector of 64 bytes.
+  std::int64_t window_bytes = 0;
   std::int64_t pixel = 1;  // Elements in a column.
   // Tile t of the axis has Picks [first[t], first[t + 1]).
   const std::int32_t* first = nullptr;
   const Pick* picks = nullptr;
-  // Entries as long as a window. Each Pick has two of bytes' places, and two of weights for each
-  // pair. Of every eight outputs, four are in the first of those two and four in the second.
+  // Entries as long as the target's byte window. Each Pick has two of bytes' places, and two of
+  // weights for each pair. Of every eight outputs, four are in the first of those two and four in
+  // the second.
   const std::byte* entries = nullptr;
-  // If set, only these rows are needed. They rise.
-  std::span<const std::int32_t> needed_rows{};
+  // If set, the rows are folded too, by a filter that rounds each product and has as many taps as
+  // the pairs do.
+  const Filter* across = nullptr;
 };
 
 }  // namespace respool

@@ -34,13 +34,16 @@ void weigh_bytes(const Block& block, const WeighBytes& params) {
     const std::int64_t end = first + filter.counts[range.out_begin + j];
     for (std::int64_t x = 0; x < block.columns.count; ++x) {
       const std::byte* src = block.src + x * block.columns.src_stride;
+      const auto value = [&](std::int64_t entry) {
+        return read_value(params.src_type,
+                          src + (filter.sources[entry] - range.in_begin) * block.rows.src_stride);
+      };
+      const std::int32_t base = filter.fixed.blends ? value(first) : 0;
       // Wide, since spare lanes of scratch hold anything.
-      std::int64_t sum = 0;
+      std::int64_t sum = base;
       for (std::int64_t entry = first; entry < end; ++entry) {
-        const std::byte* from =
-            src + (filter.sources[entry] - range.in_begin) * block.rows.src_stride;
-        const std::int32_t product =
-            read_value(params.src_type, from) * filter.fixed.weights[entry];
+        const std::int64_t product =
+            std::int64_t{value(entry) - base} * filter.fixed.weights[entry];
         sum += filter.fixed.sums ? product : round_off(product, shift);
       }
       write_value(params.dst_type,

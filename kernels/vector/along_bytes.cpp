@@ -12,10 +12,40 @@ namespace {
 constexpr std::int64_t kWindow = kTarget.byte_window;
 constexpr int kRowsInVector = kLanes<Bytes> / kWindow;
 
+// The rows that go through the table together. Each output row folds `kTaps` source rows.
+template <int kTaps>
 struct PickedRows {
-  const std::byte* src[kRowsAtOnce];
-  std::byte* dst[kRowsAtOnce];
-  std::ptrdiff_t ahead[kRowsAtOnce];  // To the row that takes this one's place next.
+  static constexpr int kVectors = std::max(kRowsAtOnce / kRowsInVector / kTaps, 1);
+  static constexpr int kOutputs = kVectors * kRowsInVector;
+  // Each row's weight, in all the lanes of its part of a vector.
+  HWY_ALIGN std::int16_t weights[kTaps][kOutputs * kWindow / 2];
+  const std::byte* src[kTaps][kOutputs];
+  std::byte* dst[kOutputs];
+  std::ptrdiff_t ahead[kOutputs];  // To the sources that take this row's place next.
+
+  HWY_INLINE void list(const Block& block, const Filter* across, std::int64_t first) {
+    const Loop& rows = block.rows;
+    for (int r = 0; r < kOutputs; ++r) {
+      const std::int64_t y = std::min(first + r, rows.count - 1);
+      dst[r] = block.dst + y * rows.dst_stride;
+      if constexpr (kTaps == 1) {
+        src[0][r] = block.src + y * rows.src_stride;
+        ahead[r] = kOutputs * rows.src_stride;
+      } else {
+        const std::int64_t entry = (rows.range->out_begin + y) * across->pitch;
+        const std::int64_t later = std::min<std::int64_t>(kOutputs, rows.count - 1 - y);
+        ahead[r] =
+            (later > 0 ? across->sources[entry + later * across->pitch] - across->sources[entry]
+                       : kTaps) *
+            rows.src_stride;
+        for (int t = 0; t < kTaps; ++t) {
+          src[t][r] =
+              block.src + (across->sources[entry + t] - rows.range->in_begin) * rows.src_stride;
+          std::fill_n(weights[t] + r * kWindow / 2, kWindow / 2, across->fixed.weights[entry + t]);
+        }
+      }
+    }
+  }
 };
 
 // A window of each of as many rows as fill the vector.
@@ -48,49 +78,74 @@ HWY_INLINE hn::Vec<D> load_entry(const std::byte* entry) {
   return hn::LoadDup128(D{}, elements<std::uint8_t>(entry));
 }
 
-// One byte in each 16-bit lane.
-template <class V>
-HWY_INLINE hn::Vec<Shorts> pick_bytes(V windows, V places) {
+// One byte in each 16-bit lane, from one window or from two in a row.
+template <class V, int kWindows>
+HWY_INLINE hn::Vec<Shorts> pick_bytes(const V (&windows)[kWindows], V places) {
   if constexpr (kWindow == 16) {
-    return hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows, places));
+    return hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows[0], places));
   } else {
     using D = hn::DFromV<V>;
+    // The permutes read only the low bits of each place.
+    const decltype(hn::IndicesFromVec(D{}, places)) indices{places.raw};
     const auto picked =
-        hn::TableLookupLanes(windows, decltype(hn::IndicesFromVec(D{}, places)){places.raw});
+        kWindows == 1 ? hn::TableLookupLanes(windows[0], indices)
+                      : hn::TwoTablesLookupLanes(D{}, windows[0], windows[kWindows - 1], indices);
     const auto is_low = hn::TestBit(hn::Iota(D{}, 1), hn::Set(D{}, 1));
     return hn::BitCast(Shorts{}, hn::IfThenElseZero(is_low, picked));
   }
 }
 
-// `kPairs` is 0 when the count is not fixed.
-template <class In, class Out, int kPairs>
-HWY_NOINLINE void pick_rows(const PickedRows& given, const AlongBytes& params, std::int64_t tile) {
-  constexpr int kVectors = kRowsAtOnce / kRowsInVector;
-  const hn::Repartition<std::int32_t, Shorts> ints;
-  const PickedRows rows = given;
-  const std::int64_t pairs = kPairs != 0 ? kPairs : params.pairs;
-  const std::ptrdiff_t spacing = 2 * params.pixel;
-  const auto shift = hn::Set(ints, sum_shift(params.fixed, type_of<In>()));
-  const auto start = hn::Set(
-      ints, (1 << (sum_shift(params.fixed, type_of<In>()) - 1)) - (128 << params.fixed.bits));
-  const std::byte* entry = params.entries + params.first[tile] * (2 * pairs + 2) * kWindow;
-  const Pick* end = params.picks + params.first[tile + 1];
-  for (const Pick* next = params.picks + params.first[tile]; next != end; ++next) {
-    const Pick pick = *next;
-    const hn::Vec<Bytes> places[] = {load_entry(entry), load_entry(entry + kWindow)};
-    entry += 2 * kWindow;
-    hn::Vec<decltype(ints)> sums[2 * kVectors];
+// One Pick's entries, in registers if there are few. `kPairs` is 0 when the count is not fixed.
+template <class In, int kPairs, int kWindows>
+struct HeldPick {
+  using Ints = hn::Repartition<std::int32_t, Shorts>;
+  hn::Vec<Ints> start;
+  hn::Vec<Ints> shift;
+  hn::Vec<Bytes> flip;
+  std::int64_t pairs;
+  std::ptrdiff_t spacing;
+  const std::byte* entries;
+  hn::Vec<Bytes> held[2 + 2 * kPairs];
+
+  static HWY_INLINE HeldPick of(const AlongBytes& params) {
+    const int shift = sum_shift(params.fixed, params.src_type);
+    return {hn::Set(Ints{}, (1 << (shift - 1)) - (128 << params.fixed.bits)),
+            hn::Set(Ints{}, shift),
+            hn::Set(Bytes{}, static_cast<std::uint8_t>(128 - middle_of(params.src_type))),
+            kPairs != 0 ? kPairs : params.pairs,
+            2 * params.pixel,
+            nullptr,
+            {}};
+  }
+
+  HWY_INLINE void load(const std::byte* first) {
+    entries = first;
+    unrolled<2 + 2 * kPairs>([&](int i)
+                                 RESPOOL_BODY { held[i] = load_entry(first + i * kWindow); });
+  }
+
+  // The values between folds, for as many rows as fill the vectors.
+  template <int kVectors>
+  HWY_INLINE void fold(const std::byte* const* rows, std::ptrdiff_t offset,
+                       hn::Vec<Shorts> (&values)[kVectors]) const {
+    hn::Vec<Ints> sums[2 * kVectors];
     unrolled<2 * kVectors>([&](int i) RESPOOL_BODY { sums[i] = start; });
     const auto add_pair = [&](std::int64_t pair) RESPOOL_BODY {
-      const hn::Vec<Shorts> weights[] = {hn::BitCast(Shorts{}, load_entry(entry)),
-                                         hn::BitCast(Shorts{}, load_entry(entry + kWindow))};
-      entry += 2 * kWindow;
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        auto windows =
-            load_windows(Bytes{}, rows.src + i * kRowsInVector, pick.src_offset + pair * spacing);
-        if constexpr (std::is_signed_v<In>) windows = hn::Xor(windows, hn::Set(Bytes{}, 128));
+        hn::Vec<Bytes> windows[kWindows];
+        unrolled<kWindows>([&](int w) RESPOOL_BODY {
+          windows[w] = load_windows(Bytes{}, rows + i * kRowsInVector,
+                                    offset + pair * spacing + w * kWindow);
+          // For unsigned samples it changes nothing, but keeps GCC from loading a wide window
+          // twice.
+          if (std::is_signed_v<In> || (kWindow == kLine && w + 1 == kWindows))
+            windows[w] = hn::Xor(windows[w], flip);
+        });
         unrolled<2>([&](int h) RESPOOL_BODY {
-          sums[2 * i + h] = add_pairs(sums[2 * i + h], pick_bytes(windows, places[h]), weights[h]);
+          const std::int64_t entry = 2 + 2 * pair + h;
+          const auto weights = kPairs != 0 ? held[entry] : load_entry(entries + entry * kWindow);
+          sums[2 * i + h] = add_pairs(sums[2 * i + h], pick_bytes(windows, held[h]),
+                                      hn::BitCast(Shorts{}, weights));
         });
       });
     };
@@ -100,77 +155,114 @@ HWY_NOINLINE void pick_rows(const PickedRows& given, const AlongBytes& params, s
       HWY_UNROLL(1)
       for (std::int64_t pair = 0; pair < pairs; ++pair) add_pair(pair);
     }
-    const auto store = [&](const auto& put) RESPOOL_BODY {
-      unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        const auto values = pack_blocks(Shorts{}, shift_down(sums[2 * i], shift),
-                                        shift_down(sums[2 * i + 1], shift));
-        split_rows<kRowsInVector>(
-            values, i * kRowsInVector, [&]<class V>(V part, int row) RESPOOL_BODY {
-              put(part, hn::DFromV<V>{}, rows.dst[row] + pick.dst_offset * sizeof(Out));
-            });
-      });
-    };
-    constexpr int kMiddle = middle_of(type_of<In>());
-    if (HWY_LIKELY(pick.stored == kWindow / 2)) {
-      store([&]<class D>(auto v, D, std::byte* to)
-                RESPOOL_BODY { store_shorts<Out>(Whole<D, 1>{0}, {v}, kMiddle, to); });
-    } else {
-      store([&]<class D>(auto v, D, std::byte* to)
-                RESPOOL_BODY { store_shorts<Out>(Part<D>{pick.stored}, {v}, kMiddle, to); });
-    }
-    // Narrow windows reach a new cache line only every few Picks.
-    const auto fetch = [&](std::int64_t r) RESPOOL_BODY {
-      prefetch(given.src[r], given.ahead[r] + pick.src_offset);
-    };
-    if constexpr (kWindow == kLine) {
-      unrolled<kRowsAtOnce>(fetch);
-    } else {
-      fetch((end - next) & (kRowsAtOnce - 1));
-    }
+    unrolled<kVectors>([&](int i) RESPOOL_BODY {
+      values[i] =
+          pack_blocks(Shorts{}, shift_down(sums[2 * i], shift), shift_down(sums[2 * i + 1], shift));
+    });
   }
-}
+};
 
-using PickKernel = void (*)(const PickedRows&, const AlongBytes&, std::int64_t);
-
-HWY_NOINLINE void pick_block(const Block& block, const AlongBytes& params, PickKernel kernel) {
-  const std::span<const std::int32_t> needed = params.needed_rows;
-  std::int64_t begin = 0;
-  std::int64_t end = block.rows.count;
-  const std::int64_t first_row = needed.empty() ? 0 : block.rows.range->in_begin;
-  if (!needed.empty()) {
-    begin = std::lower_bound(needed.begin(), needed.end(), first_row) - needed.begin();
-    end = std::lower_bound(needed.begin() + begin, needed.end(), first_row + end) - needed.begin();
-  }
-  const auto row_at = [&](std::int64_t i) {
-    return needed.empty() ? i : needed[std::min(i, std::ssize(needed) - 1)] - first_row;
+template <class Out, int kVectors>
+HWY_INLINE void store_pick(const Pick& pick, const hn::Vec<Shorts> (&values)[kVectors], int middle,
+                           std::byte* const* rows) {
+  constexpr std::int64_t kBytes = kWindow / 2 * sizeof(Out);
+  const auto store = [&](const auto& put) RESPOOL_BODY {
+    unrolled<kVectors>([&](int i) RESPOOL_BODY {
+      const auto put_row = [&](auto part, int row) RESPOOL_BODY {
+        put(hn::ResizeBitCast(hn::CappedTag<std::uint8_t, kBytes>{}, part),
+            rows[row] + pick.dst_offset * sizeof(Out));
+      };
+      if constexpr (sizeof(Out) == 2) {
+        split_rows<kRowsInVector>(values[i], i * kRowsInVector, put_row);
+      } else if constexpr (const auto levels = whole_levels(values[i]); kRowsInVector == 1) {
+        put_row(as_samples(hn::DemoteTo(hn::Rebind<std::int8_t, Shorts>{}, levels), middle), i);
+      } else {
+        const auto samples = pack_blocks(hn::Repartition<std::int8_t, Shorts>{}, levels, levels);
+        split_rows<kRowsInVector>(as_samples(samples, middle), i * kRowsInVector, put_row);
+      }
+    });
   };
-  for (std::int64_t i = begin; i < end; i += kRowsAtOnce) {
-    PickedRows rows;
-    for (int r = 0; r < kRowsAtOnce; ++r) {
-      const std::int64_t y = row_at(std::min(i + r, end - 1));
-      rows.src[r] = block.src + y * block.rows.src_stride;
-      rows.dst[r] = block.dst + y * block.rows.dst_stride;
-      rows.ahead[r] = (row_at(i + r + kRowsAtOnce) - y) * block.rows.src_stride;
-    }
-    kernel(rows, params, block.columns.range->tile);
+  if (HWY_LIKELY(pick.stored == kWindow / 2)) {
+    store([](auto v, std::byte* to) RESPOOL_BODY {
+      hn::StoreU(v, hn::DFromV<decltype(v)>{}, elements<std::uint8_t>(to));
+    });
+  } else {
+    store([&](auto v, std::byte* to)
+              RESPOOL_BODY { store_bytes(v, to, pick.stored * sizeof(Out)); });
   }
 }
 
-template <class In, class Out>
+template <class In, class Out, int kPairs, int kTaps, int kWindows>
 void along_bytes(const Block& block, const AlongBytes& params) {
-  PickKernel kernel = pick_rows<In, Out, 0>;
-  if constexpr (std::is_unsigned_v<In>) {
-    if (params.pairs == 1) kernel = pick_rows<In, Out, 1>;
-    if (params.pairs == 2) kernel = pick_rows<In, Out, 2>;
+  using Rows = PickedRows<kTaps>;
+  const std::int64_t first = params.first[block.columns.range->tile];
+  const Pick* picks = params.picks;
+  const std::int64_t end = params.first[block.columns.range->tile + 1];
+  auto held = HeldPick<In, kPairs, kWindows>::of(params);
+  const std::int64_t entry_bytes = (2 * held.pairs + 2) * kWindow;
+  const int middle = middle_of(params.src_type);
+  for (std::int64_t y = 0; y < block.rows.count; y += Rows::kOutputs) {
+    Rows rows;
+    rows.list(block, params.across, y);
+    const std::byte* entries = params.entries + first * entry_bytes;
+    for (std::int64_t index = first; index < end; ++index, entries += entry_bytes) {
+      const Pick pick = picks[index];
+      held.load(entries);
+      hn::Vec<Shorts> sums[Rows::kVectors];
+      unrolled<kTaps>([&](int t) RESPOOL_BODY {
+        hn::Vec<Shorts> values[Rows::kVectors];
+        held.fold(rows.src[t], pick.src_offset, values);
+        unrolled<Rows::kVectors>([&](int i) RESPOOL_BODY {
+          if constexpr (kTaps == 1) {
+            sums[i] = values[i];
+          } else {
+            sums[i] =
+                add_product<kTaps == 2>(t, t == 0 ? values[i] : sums[i], values[i],
+                                        hn::Load(Shorts{}, rows.weights[t] + i * kLanes<Shorts>));
+          }
+        });
+      });
+      store_pick<Out>(pick, sums, middle, rows.dst);
+      const auto fetch = [&](std::int64_t r) RESPOOL_BODY {
+        unrolled<kTaps>([&](int t) RESPOOL_BODY {
+          Lookahead::at(rows.src[t][r], rows.ahead[r] + pick.src_offset)
+              .template fetch<kWindows * kWindow>();
+        });
+      };
+      // Narrow windows reach a new cache line only every few Picks.
+      if constexpr (kWindow == kLine) {
+        unrolled<Rows::kOutputs>(fetch);
+      } else {
+        fetch(index & (Rows::kOutputs - 1));
+      }
+    }
   }
-  pick_block(block, params, kernel);
+}
+
+template <class In, class Out, int kWindows = 1>
+Kernel<AlongBytes> find_pairs(const AlongBytes& params) {
+  if constexpr (kWindow == kLine && kWindows == 1) {
+    if (params.window_bytes > kWindow) return find_pairs<In, Out, 2>(params);
+  }
+  if constexpr (sizeof(Out) == 1) {
+    if (params.across != nullptr) {
+      return params.pairs == 1 ? along_bytes<In, Out, 1, 2, kWindows>
+                               : along_bytes<In, Out, 2, 4, kWindows>;
+    }
+  } else if constexpr (std::is_unsigned_v<In>) {
+    if (params.pairs == 1) return along_bytes<In, Out, 1, 1, kWindows>;
+    if (params.pairs == 2) return along_bytes<In, Out, 2, 1, kWindows>;
+    if (params.pairs == 3) return along_bytes<In, Out, 3, 1, kWindows>;
+  }
+  return along_bytes<In, Out, 0, 1, kWindows>;
 }
 
 }  // namespace
 
 Kernel<AlongBytes> find(const AlongBytes& params) {
   return ByteTypes::find(params.src_type, [&]<class In>() {
-    return params.dst_type == DataType::int16 ? along_bytes<In, std::int16_t> : along_bytes<In, In>;
+    return params.dst_type == DataType::int16 ? find_pairs<In, std::int16_t>(params)
+                                              : find_pairs<In, In>(params);
   });
 }
 

@@ -15,20 +15,22 @@ namespace respool::RESPOOL_TARGET {
 
 // A course stands at one output, and says which turns of the walk make its taps: the `kTaps` that
 // end at `last_turn()`. Sources are counted from the tile's first.
-template <int kCount>
+template <int kCount, class Weight = float>
 struct FilterCourse {
   static constexpr int kTaps = kCount;
   static constexpr bool kSharesTaps = true;  // Two outputs may have the very same.
   const std::int32_t* sources;
   const std::int32_t* end;
-  const float* weights;
+  const Weight* weights;
   std::int64_t pitch;
   std::int64_t first_input;
 
   static HWY_INLINE FilterCourse of(const WalkedFilter& walked, const Range& range) {
     const Filter& filter = *walked.filter;
-    return {walked.sources, walked.ends + range.out_begin,
-            filter.weights + range.out_begin * filter.pitch, filter.pitch, range.in_begin};
+    const Weight* weights =
+        std::get<const Weight*>(std::tuple(filter.weights, filter.fixed.weights));
+    return {walked.sources, walked.ends + range.out_begin, weights + range.out_begin * filter.pitch,
+            filter.pitch, range.in_begin};
   }
 
   HWY_INLINE void advance(std::int64_t outputs = 1) {
@@ -41,7 +43,7 @@ struct FilterCourse {
   [[nodiscard]] HWY_INLINE std::int64_t source(std::int64_t turn) const {
     return sources[turn] - first_input;
   }
-  [[nodiscard]] HWY_INLINE float weight(int t) const { return weights[t]; }
+  [[nodiscard]] HWY_INLINE Weight weight(int t) const { return weights[t]; }
   [[nodiscard]] static HWY_INLINE float scale() { return 1; }
 };
 
@@ -88,19 +90,19 @@ struct WindowCourse {
 };
 
 // Takes `kVectors` vectors through the next `outputs` of the course, of which there are some.
-template <int kVectors, class Course, class Fold, class Produce, class Consume>
+template <int kVectors, class D = Floats, class Course, class Fold, class Produce, class Consume>
 HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const Produce& produce,
                      const Consume& consume) {
   constexpr int kTaps = Course::kTaps;
-  using V = hn::Vec<Floats>;
+  using V = hn::Vec<D>;
   V held[kTaps * kVectors];
-  unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY { held[i] = hn::Zero(Floats{}); });
+  unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY { held[i] = hn::Zero(D{}); });
   for (std::int64_t turn = course.last_turn() + 1 - kTaps;;) {
     V newest[kVectors];
     if (HWY_LIKELY(course.is_real(turn))) {
       produce(course.source(turn), newest);
     } else {
-      unrolled<kVectors>([&](int i) RESPOOL_BODY { newest[i] = Fold::identity(Floats{}); });
+      unrolled<kVectors>([&](int i) RESPOOL_BODY { newest[i] = Fold::identity(D{}); });
     }
     unrolled<(kTaps - 1) * kVectors>([&](int i) RESPOOL_BODY { held[i] = held[i + kVectors]; });
     unrolled<kVectors>([&](int i) RESPOOL_BODY { held[(kTaps - 1) * kVectors + i] = newest[i]; });

@@ -16,7 +16,7 @@ void round_products(const Block& block, const WeighBytes& params) {
   const std::int64_t pitch = params.filter->pitch;
   const std::int32_t* first_sources = params.filter->sources + rows.range->out_begin * pitch;
   const std::int16_t* first_weights = params.filter->fixed.weights + rows.range->out_begin * pitch;
-  const auto src_middle = static_cast<std::int16_t>(middle_of(params.src_type) << 8);
+  const int src_middle = middle_of(params.src_type);
   const int dst_middle = middle_of(params.dst_type);
   const bool prefetches = params.streams_dst;
   with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
@@ -31,12 +31,13 @@ void round_products(const Block& block, const WeighBytes& params) {
       pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
         hn::Vec<D> sums[Piece::kVectors];
         unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+          auto sum = hn::Zero(d);
           unrolled<kTaps>([&](int t) RESPOOL_BODY {
             auto x = load_shorts<In>(piece, from[t], i);
-            if constexpr (sizeof(In) == 1) x = hn::Xor(hn::ShiftLeft<8>(x), hn::Set(d, src_middle));
-            const auto product = hn::MulFixedPoint15(x, weights[t]);
-            sums[i] = t == 0 ? product : hn::Add(sums[i], product);
+            if constexpr (sizeof(In) == 1) x = for_product(x, src_middle);
+            sum = add_product < sizeof(In) == 2 && kTaps == 2 > (t, sum, x, weights[t]);
           });
+          sums[i] = sizeof(Out) == 1 ? whole_levels(sum) : sum;
         });
         store_shorts<Out>(piece, sums, dst_middle, to);
         if (sizeof(Out) == 1 && HWY_UNLIKELY(prefetches)) prefetch(to, piece.at(0) + 2 * kFarAhead);
@@ -47,11 +48,12 @@ void round_products(const Block& block, const WeighBytes& params) {
 
 // Two output rows, whose sources are taken two at a time.
 struct SummedRows {
-  const std::byte* upper;
-  const std::byte* lower;  // Its first source that is not shared.
+  // Offsets of sources: the upper one's first, and the lower one's first that is not shared.
+  std::ptrdiff_t upper;
+  std::ptrdiff_t lower;
   // The last source of each, which stands in for the one beyond it.
-  const std::byte* upper_last;
-  const std::byte* lower_last;
+  std::ptrdiff_t upper_last;
+  std::ptrdiff_t lower_last;
   const std::int16_t* upper_weights;
   const std::int16_t* lower_weights;
   // The pairs that only the upper one weighs, that both do, and that only the lower one does.
@@ -61,9 +63,8 @@ struct SummedRows {
 HWY_INLINE SummedRows pair_up(const Block& block, const Filter& filter, std::int64_t upper,
                               std::int64_t lower) {
   const Range& range = *block.rows.range;
-  const auto row = [&](std::int64_t source) RESPOOL_BODY {
-    return block.src + (source - range.in_begin) * block.rows.src_stride;
-  };
+  const auto row = [&](std::int64_t source)
+                       RESPOOL_BODY { return (source - range.in_begin) * block.rows.src_stride; };
   const std::int64_t outputs[] = {range.out_begin + upper, range.out_begin + lower};
   const std::int64_t first[] = {filter.sources[outputs[0] * filter.pitch],
                                 filter.sources[outputs[1] * filter.pitch]};
@@ -75,7 +76,7 @@ HWY_INLINE SummedRows pair_up(const Block& block, const Filter& filter, std::int
   const std::int64_t pairs[] = {(last[0] - first[0]) / 2 + 1, (last[1] - start) / 2 + 1};
   const std::int64_t shared = shares ? pairs[0] - (start - first[0]) / 2 : 0;
   return {row(first[0]),
-          row(std::min(start + 2 * shared, last[1])),
+          row(start + 2 * shared),
           row(shares ? last[1] : last[0]),
           row(last[1]),
           filter.fixed.weights + outputs[0] * filter.pitch,
@@ -91,7 +92,12 @@ void sum_products(const Block& given, const WeighBytes& params) {
   const int shift = sum_shift(filter.fixed, params.src_type);
   const std::int32_t start = (1 << (shift - 1)) - (middle_of(params.src_type) << filter.fixed.bits);
   const int dst_middle = middle_of(params.dst_type);
-  const bool prefetches = sizeof(In) == 1 && params.streams_src;
+  // While two output rows are folded, the source rows that the next two add are fetched.
+  const std::int64_t coming =
+      sizeof(In) == 1 && params.streams_src
+          ? 2 * std::min<std::int64_t>(static_cast<std::int64_t>(filter.step + 0.9),
+                                       filter.most_taps)
+          : 0;
   with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
     const hn::Repartition<std::int32_t, D> ints;
     for (std::int64_t j = 0; j < block.rows.count; j += 2) {
@@ -103,14 +109,17 @@ void sum_products(const Block& given, const WeighBytes& params) {
         unrolled<2 * kVectors>(
             [&](int i) RESPOOL_BODY { sums[0][i] = sums[1][i] = hn::Set(ints, start); });
         const std::int16_t* weights[] = {rows.upper_weights, rows.lower_weights};
-        // Meanwhile, the source rows that come next are fetched.
-        Lookahead coming = Lookahead::at(rows.lower_last, stride + piece.at(0));
-        const std::byte* row = rows.upper;
+        Lookahead next_rows = Lookahead::at(block.src, rows.lower_last + stride + piece.at(0));
+        if (piece.at(0) % kLine < kVectors * kLanes<D>) {
+          HWY_UNROLL(1)
+          for (std::int64_t i = 0; i < coming; ++i) next_rows.advance<1, Needed::later>(stride);
+        }
+        std::ptrdiff_t row = rows.upper;
         const auto add_rows = [&]<int kFirst, int kCount>(std::int64_t pairs,
-                                                          const std::byte* last) RESPOOL_BODY {
+                                                          std::ptrdiff_t last) RESPOOL_BODY {
           HWY_UNROLL(1)
           for (; pairs > 0; --pairs) {
-            const std::byte* second = row == last ? row : row + stride;
+            const std::ptrdiff_t second = row == last ? row : row + stride;
             hn::Vec<D> both[kCount];
             unrolled<kCount>([&](int r) RESPOOL_BODY {
               std::int32_t two = 0;
@@ -119,8 +128,8 @@ void sum_products(const Block& given, const WeighBytes& params) {
               weights[kFirst + r] += 2;
             });
             unrolled<kVectors>([&](int i) RESPOOL_BODY {
-              const auto a = load_shorts<In>(piece, row, i);
-              const auto b = load_shorts<In>(piece, second, i);
+              const auto a = load_shorts<In>(piece, block.src + row, i);
+              const auto b = load_shorts<In>(piece, block.src + second, i);
               const auto low = hn::InterleaveLower(d, a, b);
               const auto high = hn::InterleaveUpper(d, a, b);
               unrolled<kCount>([&](int r) RESPOOL_BODY {
@@ -128,8 +137,7 @@ void sum_products(const Block& given, const WeighBytes& params) {
                 sums[kFirst + r][2 * i + 1] = add_pairs(sums[kFirst + r][2 * i + 1], high, both[r]);
               });
             });
-            row = second == last ? second : second + stride;
-            if (prefetches) coming.advance<1, Needed::later>(stride);
+            row += 2 * stride;
           }
         };
         add_rows.template operator()<0, 1>(rows.counts[0], rows.upper_last);
@@ -141,6 +149,7 @@ void sum_products(const Block& given, const WeighBytes& params) {
           unrolled<kVectors>([&](int i) RESPOOL_BODY {
             values[i] = pack_blocks(d, shift_down(sums[r][2 * i], hn::Set(ints, shift)),
                                     shift_down(sums[r][2 * i + 1], hn::Set(ints, shift)));
+            if constexpr (sizeof(Out) == 1) values[i] = whole_levels(values[i]);
           });
           store_shorts<Out>(piece, values, dst_middle,
                             block.dst + (r == 0 ? j : next) * block.rows.dst_stride);

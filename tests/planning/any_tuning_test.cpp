@@ -38,7 +38,7 @@ class RandomCosts {
 Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.tensor_bytes = r.pick({64, 512, 4096});
   tuning.scratch_bytes = r.pick({tuning.tensor_bytes, tuning.scratch_bytes});
-  tuning.shortest_run = r.pick({1, 16, 100});
+  tuning.shortest_run = r.pick({1, 64, 400});
   tuning.longest_whole_row = r.pick({1, 16, 100});
   tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
   tuning.unfetched_output_bytes = r.pick({0.0, tuning.unfetched_output_bytes});

@@ -1,0 +1,120 @@
+// Interpolation of 8-bit samples on two axes, with channels in lanes.
+#include "kernels/params/byte_pixels.hpp"
+
+#include "kernels/vector/shorts.hpp"
+#include "kernels/vector/walk.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+template <bool kBlends>
+struct RoundedProducts {
+  template <class D>
+  static HWY_INLINE hn::Vec<D> identity(D d) {
+    return hn::Zero(d);
+  }
+  template <class V>
+  static HWY_INLINE V start(V x, std::int16_t weight) {
+    return add_product<kBlends>(0, x, x, hn::Set(hn::DFromV<V>{}, weight));
+  }
+  template <class V>
+  static HWY_INLINE V add(V sum, V x, std::int16_t weight) {
+    return add_product<kBlends>(1, sum, x, hn::Set(hn::DFromV<V>{}, weight));
+  }
+  template <class V>
+  static HWY_INLINE V finish(V sum, float /*scale*/) {
+    return sum;
+  }
+};
+
+// Two vectors are one of bytes, dealt out within its blocks as pack_blocks() will collect them.
+template <class D, class Piece>
+HWY_INLINE hn::Vec<D> load_dealt(D d, Piece piece, const std::byte* row, int i, int middle) {
+  if constexpr (Piece::kVectors == 1) {
+    return for_product(load_shorts<std::uint8_t>(piece, row, i), middle);
+  } else {
+    const hn::Repartition<std::int8_t, D> bytes;
+    const auto levels =
+        as_samples(hn::LoadU(bytes, elements<std::int8_t>(row) + piece.at(i & -2)), middle);
+    return hn::BitCast(d, i % 2 == 0 ? hn::InterleaveLower(bytes, hn::Zero(bytes), levels)
+                                     : hn::InterleaveUpper(bytes, hn::Zero(bytes), levels));
+  }
+}
+
+template <class Piece, class V>
+HWY_INLINE void store_dealt(Piece piece, const V (&levels)[Piece::kVectors], int middle,
+                            std::byte* row) {
+  if constexpr (Piece::kVectors == 1) {
+    store_shorts<std::uint8_t>(piece, levels, middle, row);
+  } else {
+    const hn::Repartition<std::int8_t, hn::DFromV<V>> bytes;
+    unrolled<Piece::kVectors / 2>([&](int i) RESPOOL_BODY {
+      hn::StoreU(as_samples(pack_blocks(bytes, levels[2 * i], levels[2 * i + 1]), middle), bytes,
+                 elements<std::int8_t>(row) + piece.at(2 * i));
+    });
+  }
+}
+
+// Walks one piece of the channels along output row `plane`.
+template <int kTaps, class D, class Piece>
+HWY_NOINLINE void walk_byte_piece(const Block& block, const BytePixels& params, std::int64_t plane,
+                                  Piece piece) {
+  using Results = hn::Vec<D>[Piece::kVectors];
+  const Filter& filter = *params.first;
+  const Range& range = *block.planes.range;
+  const std::int64_t entry = (range.out_begin + plane) * filter.pitch;
+  const int middle = middle_of(params.src_type);
+  const Loop pixels = block.rows;
+  const std::byte* rows[kTaps];
+  hn::Vec<D> weights[kTaps];
+  unrolled<kTaps>([&](int t) RESPOOL_BODY {
+    rows[t] = block.src + (filter.sources[entry + t] - range.in_begin) * block.planes.src_stride;
+    weights[t] = hn::Set(D{}, filter.fixed.weights[entry + t]);
+  });
+  // A blend carries the half that rounds its result through unchanged.
+  constexpr bool kBlends = kTaps == 2;
+  const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
+    unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+      auto sum = hn::Set(D{}, kBlends ? 1 << (kFractionBits - 1) : 0);
+      unrolled<kTaps>([&](int t) RESPOOL_BODY {
+        const auto x = load_dealt(D{}, piece, rows[t] + source * pixels.src_stride, i, middle);
+        sum = hn::Add(sum, hn::MulFixedPoint15(x, weights[t]));
+      });
+      sums[i] = sum;
+    });
+  };
+  std::byte* dst = block.dst + plane * block.planes.dst_stride;
+  std::ptrdiff_t offset = 0;
+  const auto consume = [&](const Results& results) RESPOOL_BODY {
+    Results levels;
+    unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+      levels[i] = kBlends ? hn::ShiftRight<kFractionBits>(results[i]) : whole_levels(results[i]);
+    });
+    store_dealt(piece, levels, middle, dst + offset);
+    offset += pixels.dst_stride;
+  };
+  walk<Piece::kVectors, D>(FilterCourse<kTaps, std::int16_t>::of(params.walked, *pixels.range),
+                           RoundedProducts<kBlends>{}, pixels.count, produce, consume);
+}
+
+template <int kTaps>
+void byte_pixels(const Block& block, const BytePixels& params) {
+  with_short_pieces<kRegisters / 2 / kTaps>(
+      block.columns.count, [&]<class D>(D /*d*/, const auto& pieces) RESPOOL_BODY {
+        for (std::int64_t plane = 0; plane < block.planes.count; ++plane) {
+          pieces([&](auto piece)
+                     RESPOOL_BODY { walk_byte_piece<kTaps, D>(block, params, plane, piece); });
+        }
+      });
+}
+
+}  // namespace
+
+Kernel<BytePixels> find(const BytePixels& params) {
+  return find_taps<kWalkedFilterTaps>(params.first->most_taps,
+                                      []<int kTaps>() { return byte_pixels<kTaps>; });
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();
