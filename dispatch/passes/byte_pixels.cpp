@@ -24,7 +24,7 @@ double cost(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   const Axis& walked = job.axes[two.inner];
   const auto taps = static_cast<double>(walked.taps());
-  const double turns = std::min(walked.step(), taps);
+  const double turns = turns_per_output(walked);
   const double row = row_across(job, pass, two.inner);
   const double lanes = lanes_of(job, DataType::int16);
   const double vectors = std::ceil(row / lanes);

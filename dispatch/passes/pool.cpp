@@ -46,7 +46,8 @@ Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
   builder.list_runs(axis);
   return builder.add(loops_across(builder, true),
-                     Pool{builder.pooling(), builder.axes[axis].windows});
+                     Pool{builder.pooling(), builder.axes[axis].windows,
+                          pixel_of(builder.job, builder.pass.src, axis)});
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ double cost(const Job& job, const Pass& pass) {
       job, pass,
       {.row = row_along(job, pass, two.inner),
        .lanes = lanes_of(job, DataType::float32),
-       .per_vector = turn + (turn * taps / 2 + 40) / rows + store_cost(job, pass.dst.type),
+       .per_vector = turn + (turn * taps / 2 + 60) / rows + store_cost(job, pass.dst.type),
        .per_row = job.vectors.masks ? 0 : taps / 2,
        .parts = 1});
 }

@@ -47,7 +47,9 @@ double cost(const Job& job, const Pass& pass) {
   const double across = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
   const auto taps = static_cast<double>(axis.taps());
   const bool unrolled = job.weighs_floats() ? 2 <= taps && taps <= 4 : 3 <= taps && taps <= 5;
-  const double loop = pass.src.type == pass.dst.type && unrolled ? 1 : 1.5 + (across + taps) / 2;
+  const double loop = pass.src.type == pass.dst.type && !job.problem.power && unrolled
+                          ? 1.5
+                          : 1.5 + (across + taps) / 2;
   // Each Patch starts afresh in each plane.
   const double rows =
       two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].out_length) : 32;
@@ -55,7 +57,9 @@ double cost(const Job& job, const Pass& pass) {
       job, pass,
       {.row = row_along(job, pass, two.inner),
        .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
-       .per_vector = 2 * across * (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.3 : 0)) +
+       .per_vector = 2 * across *
+                         (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
+                          (pass.src.type == DataType::float32 ? 0 : 0.4)) +
                      taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
        .per_row = job.tuning.part / 2 + 30 / rows,
        .parts = 0});

@@ -22,10 +22,14 @@ double cost(const Job& job, const Pass& pass) {
   constexpr double kPerPlane = 25;
   const Folding& folding = *job.next(pass.src);
   double planes = elements_in(job.axes, pass.dst) / row_along(job, pass, folding.axis);
-  if (const int rows = folding.axis - 1; rows >= 0) {
-    planes /= static_cast<double>(job.axes[rows].out_length);
+  double share = 1;
+  if (folding.axis > 0) {
+    const Axis& rows = job.axes[folding.axis - 1];
+    planes /= static_cast<double>(rows.out_length);
+    // Two rows with one source are made at once.
+    share = std::clamp(rows.step(), 0.5, 1.0);
   }
-  return permuting_cost(job, pass, folding.axis) + kPerPlane * planes;
+  return share * permuting_cost(job, pass, folding.axis) + kPerPlane * planes;
 }
 
 Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass); }

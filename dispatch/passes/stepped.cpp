@@ -42,7 +42,8 @@ double cost(const Job& job, const Pass& pass) {
       {.row = row,
        .lanes = is_8_bit_integer(pass.src.type) ? std::clamp(row, 8.0, lanes) : lanes,
        .per_vector = 1.2 * loads * job.tuning.load + store_cost(job, pass.dst.type, pass.src.type),
-       .per_row = 8 + (is_8_bit_integer(pass.src.type) ? 2 * taps * job.tuning.load : 0),
+       .per_row = (axis.windows->dilation == 1 ? 8 : 12) +
+                  (is_8_bit_integer(pass.src.type) ? 2 * taps * job.tuning.load : 0),
        .parts = 1});
 }
 

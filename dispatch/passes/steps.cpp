@@ -180,7 +180,19 @@ StepFormat format_for(const Vectors& vectors, const Axis& axis, std::int64_t pix
          (vectors.masks ? std::max(in_row, out_row) <= width / 2 : out_row < width)) {
     width /= 2;
   }
-  if (pixel_bytes % 4 != 0) return {width, std::min(width, vectors.byte_window), 1};
+  // Half vectors lose nothing where few lanes are picked, or every other row starts mid-line.
+  if (axis.picks != nullptr && width == kAlignment &&
+      (axis.step() > 4 || (out_row % width == width / 2 && out_row < 16 * width))) {
+    width /= 2;
+  }
+  if (pixel_bytes % 4 != 0) {
+    // Nor where a window feeds no more than half a vector.
+    while (width > vectors.byte_window && axis.step() * static_cast<double>(width) >
+                                              1.9 * static_cast<double>(vectors.byte_window)) {
+      width /= 2;
+    }
+    return {width, std::min(width, vectors.byte_window), 1};
+  }
   if (vectors.masks) {
     // Where a whole vector would yield one pixel, a block for each of two rows yields two.
     const bool sparse =
@@ -221,7 +233,7 @@ double permuting_cost(const Job& job, const Pass& pass, int index) {
   const double pixels = std::max(window / pixel - 1, 0.0) / step + 0.7 / std::min(step, 1.0);
   const double yield = std::min(std::max(pixels, 1.0) * std::min(pixel, window), lanes);
   const double rows_at_once =
-      axis.filter != nullptr && format.vector_bytes < job.vectors.bytes ? 2 : 1;
+      axis.filter != nullptr && format.vector_bytes < job.vectors.bytes ? 1.6 : 1;
   // The entries of a longer filter do not stay in registers.
   const double per_tap = job.tuning.permute * (axis.taps() > 4 ? 1.6 : 1);
   const double per_step = static_cast<double>(axis.taps()) * per_tap + job.tuning.store;
@@ -263,7 +275,7 @@ Status pack_permutation(const Builder& builder, Permutation& params) {
   const std::int64_t most = std::ssize(cuts);
   const std::int64_t window_bytes = params.steps.format.window_bytes;
   if (builder.job.vectors.masks && axis.picks != nullptr &&
-      (window_bytes > 16 || axis.in_length * params.pixel_bytes < window_bytes)) {
+      (window_bytes > 32 || axis.in_length * params.pixel_bytes < window_bytes)) {
     packer.mask_loads(cuts);
   }
   params.loaded_bytes = packer.loaded_bytes();

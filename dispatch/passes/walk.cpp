@@ -49,6 +49,22 @@ TwoAxes two_axes(const Job& job, const Pass& pass) {
   return arrange(job, pass.src, pass.dst.foldings - pass.src.foldings);
 }
 
+double turns_per_output(const Axis& walked) {
+  const auto taps = static_cast<double>(walked.taps());
+  double turns = walked.step();
+  // An output that falls on a source reads only that, and its neighbour starts afresh.
+  if (const Filter* filter = walked.filter; filter != nullptr && taps > 2) {
+    const std::int64_t sampled = std::min<std::int64_t>(walked.out_length, 16);
+    const std::int32_t* sources =
+        filter->sources + (walked.out_length - sampled) / 2 * filter->pitch;
+    for (std::int64_t j = 0; j < sampled; ++j, sources += filter->pitch) {
+      if (sources[0] == sources[filter->most_taps - 1])
+        turns += 1.5 * taps / static_cast<double>(sampled);
+    }
+  }
+  return std::min(turns, taps);
+}
+
 Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked) {
   const Filter& filter = *axis.filter;
   const int taps = filter.most_taps;
@@ -89,7 +105,7 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const auto taps = static_cast<double>(walked.taps());
   const auto outputs = static_cast<double>(walked.out_length);
   // Each walk starts with nothing held.
-  const double step = std::min(walked.step(), taps);
+  const double step = turns_per_output(walked);
   const double turns = step + (taps - step) / std::min(outputs, 20.0);
   const double row = row_across(job, pass, inner);
   const double lanes = lanes_of(job, DataType::float32);

@@ -21,6 +21,9 @@ TwoAxes inner_then_outer(const Job& job, const Buffer& src);
 // The two axes of a pass that was offered.
 TwoAxes two_axes(const Job& job, const Pass& pass);
 
+// About how many sources a walk takes up for each output.
+double turns_per_output(const Axis& walked);
+
 Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked);
 
 // With channels in lanes. The columns are the channels, then come the inner and the outer axis.

@@ -26,7 +26,7 @@ double cost(const Job& job, const Pass& pass) {
                  {.row = row,
                   .lanes = row < lanes ? std::max(lanes / 2, 8.0) : lanes,
                   .per_vector = taps * per_tap + job.tuning.store,
-                  .per_row = 3 + taps / 2,
+                  .per_row = 5 + taps,
                   .parts = taps + 2});
 }
 

@@ -26,7 +26,7 @@ double cost(const Job& job, const Pass& pass) {
   const int vectors = loaded_vectors(job.vectors);
   const double produce =
       vectors * load_cost(job, pass.src.type) + taps * (vectors == 1 ? 1 : job.tuning.permute_pair);
-  const double produced = std::min(walked.step(), taps);
+  const double produced = turns_per_output(walked);
   // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
   const bool scatters =
@@ -35,7 +35,9 @@ double cost(const Job& job, const Pass& pass) {
          cost_of(job, pass,
                  {.row = row,
                   .lanes = patch_yield(job, pass.src, two.inner, vectors),
-                  .per_vector = produced * produce + taps / 2 + store_cost(job, pass.dst.type),
+                  .per_vector = produced * produce +
+                                taps * (taps > job.tuning.taps_in_registers ? 0.8 : 0.5) +
+                                store_cost(job, pass.dst.type),
                   .per_row = 2 + taps / 2 + 60 / static_cast<double>(walked.out_length),
                   .parts = 1});
 }

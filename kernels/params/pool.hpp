@@ -8,6 +8,7 @@ namespace respool {
 
 struct Pool : Pooling {
   const Windows* windows = nullptr;
+  std::int64_t row = 1;  // Elements in each, before any tiling.
 };
 
 }  // namespace respool

@@ -1,5 +1,8 @@
 // Copying and filling rows of bytes.
 #include "kernels/params/copy.hpp"
+
+#include <cstring>
+
 #include "kernels/vector/pieces.hpp"
 #include "kernels/vector/prefetch.hpp"
 
@@ -83,10 +86,23 @@ void fill(const Block& block, std::int64_t element, std::int64_t length) {
   return element == 8 ? fill<std::uint64_t>(block, length) : fill<void>(block, length);
 }
 
+// Dense rows that all have one source: each turn copies those that are done.
+void repeat_row(const Block& block, std::int64_t length) {
+  const std::int64_t total = block.rows.count * length;
+  std::memcpy(block.dst, block.src, length);
+  for (std::int64_t done = length; done < total; done *= 2) {
+    std::memcpy(block.dst + done, block.dst, std::min(done, total - done));
+  }
+}
+
 void copy(const Block& block, const Copy& params) {
   const std::int64_t element = params.element_bytes;
   const std::int64_t length = block.columns.count * element;
   if (block.columns.src_stride == 0 && block.columns.count > 1) return fill(block, element, length);
+  if (block.rows.src_stride == 0 && block.rows.dst_stride == length && length < kLine &&
+      block.rows.count > 16) {
+    return repeat_row(block, length);
+  }
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
   const std::ptrdiff_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
   if constexpr (kLanes<Bytes> == kLine) {

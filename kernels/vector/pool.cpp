@@ -128,6 +128,9 @@ Kernel<Pool> find(const Pool& params) {
     return FloatTypes::find(params.src_type, []<class In>() { return pool<Sum<true>, In, float>; });
   }
   if (is_8_bit_integer(params.src_type)) {
+    const bool ragged =
+        params.row >= kLine / 2 && params.row < 4 * kLine && params.row % kLine != 0;
+    if (const auto narrower = find_narrower(params, ragged)) return narrower;
     return ByteTypes::find(params.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
   }
   return find_max(params, [&]<class Fold>() {

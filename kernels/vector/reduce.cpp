@@ -198,9 +198,11 @@ void reduce(const Block& block, const Reduce& params) {
 }  // namespace
 
 Kernel<Reduce> find(const Reduce& params) {
-  // Short windows spend most of their time on folding the lanes, and start off any alignment.
-  const bool is_short = params.pixel == 1 && params.windows->kernel < 4 * kReduceLanes;
-  if (const auto narrower = find_narrower(params, is_short)) return narrower;
+  // Wide vectors gain nothing where lanes are folded often, or every load crosses a cache line.
+  const std::int64_t length = params.windows->kernel;
+  const bool ragged = params.src_type == DataType::float32 && length % kReduceLanes != 0;
+  const bool prefers_narrower = params.pixel == 1 && (ragged || length < 4 * kReduceLanes);
+  if (const auto narrower = find_narrower(params, prefers_narrower)) return narrower;
   if (params.combine == Combine::power_sum) {
     return FloatTypes::find(params.src_type, []<class In>() { return reduce<Sum<true>, In>; });
   }

@@ -163,7 +163,11 @@ Kernel<Shuffle> find_in_width(const StepFormat& format) {
 }  // namespace
 
 Kernel<Shuffle> find(const Shuffle& params) {
-  return find_in_width<kLanes<Bytes>>(params.steps.format);
+  const StepFormat& format = params.steps.format;
+  const bool suits_avx2 = format.vector_bytes <= 32 && params.loaded_bytes == format.window_bytes &&
+                          (format.window_bytes == 16 || format.lane_bytes == 4);
+  if (const auto narrower = find_narrower(params, suits_avx2)) return narrower;
+  return find_in_width<kLanes<Bytes>>(format);
 }
 
 }  // namespace respool::RESPOOL_TARGET
