@@ -24,6 +24,9 @@ double yield_of(const Axis& axis, std::int64_t pixel, std::int64_t window) {
 }
 
 std::int64_t window_for(const Job& job, const Axis& axis, std::int64_t pixel) {
+  constexpr std::int64_t kBlock = 16;
+  // Short rows share a vector.
+  if (axis.out_length * pixel <= kBlock) return kBlock;
   const std::int64_t window = job.vectors.byte_window;
   const bool doubles = window == kAlignment &&
                        2.2 * yield_of(axis, pixel, window) < static_cast<double>(window) &&
@@ -38,8 +41,8 @@ class PickPacker {
       : filter_(*builder.axes[axis].filter),
         pixel_(pixel_of(builder.job, builder.pass.src, axis)),
         pairs_(pairs_of(builder.axes[axis])),
-        entry_(builder.job.vectors.byte_window),
-        window_(window_for(builder.job, builder.axes[axis], pixel_)) {
+        window_(window_for(builder.job, builder.axes[axis], pixel_)),
+        entry_(std::min(window_, kAlignment)) {
     // In scratch a load may run past the end of a row.
     if (builder.src.place == Place::scratch) return;
     const std::int64_t length = builder.axes[axis].in_length;
@@ -124,8 +127,8 @@ class PickPacker {
   const Filter& filter_;
   std::int64_t pixel_;
   std::int64_t pairs_;
-  std::int64_t entry_;
   std::int64_t window_;
+  std::int64_t entry_;
   std::int64_t last_source_ = kMostExtent;
   std::int64_t last_window_ = kMostExtent;
 };
@@ -143,7 +146,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
   if (src.place == Place::input &&
       (axis.in_length < 2 * pairs_of(axis) ||
-       axis.in_length * pixel < reach_of(axis, pixel, job.vectors.byte_window))) {
+       axis.in_length * pixel < reach_of(axis, pixel, window_for(job, axis, pixel)))) {
     return;
   }
   const bool fits_output = fits_output_along(job, src, index);
@@ -158,17 +161,18 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 double cost(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   const Axis& axis = job.axes[two.inner];
-  const auto window = static_cast<double>(job.vectors.byte_window);
   const std::int64_t pixel = pixel_of(job, pass.src, two.inner);
-  const double yield = std::min(yield_of(axis, pixel, window_for(job, axis, pixel)), window / 2);
-  const double rows_in_vector = static_cast<double>(job.vectors.bytes) / window;
+  const std::int64_t window = window_for(job, axis, pixel);
+  const auto entry = static_cast<double>(std::min(window, kAlignment));
+  const double yield = std::min(yield_of(axis, pixel, window), entry / 2);
+  const double rows_in_vector = static_cast<double>(job.vectors.bytes) / entry;
   const double rows = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
   const double per_row =
       static_cast<double>(pairs_of(axis)) * (0.4 + job.tuning.permute / rows_in_vector);
   return cost_of(job, pass,
                  {.row = row_along(job, pass, two.inner),
                   .lanes = yield,
-                  .per_vector = rows * per_row + job.tuning.store * (yield < window / 2 ? 2 : 1),
+                  .per_vector = rows * per_row + job.tuning.store * (yield < entry / 2 ? 2 : 1),
                   .per_row = 8 + 4 * rows,
                   .parts = 1});
 }

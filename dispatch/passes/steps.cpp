@@ -185,6 +185,10 @@ StepFormat format_for(const Vectors& vectors, const Axis& axis, std::int64_t pix
       (axis.step() > 4 || (out_row % width == width / 2 && out_row < 16 * width))) {
     width /= 2;
   }
+  if (axis.picks != nullptr && width == 2 * kBlock && axis.step() <= 0.5 && pixel_bytes <= 4 &&
+      in_row >= kBlock) {
+    return {width, kBlock, pixel_bytes % 4 != 0 ? 1 : 4};
+  }
   if (pixel_bytes % 4 != 0) {
     // Nor where a window feeds no more than half a vector.
     while (width > vectors.byte_window && axis.step() * static_cast<double>(width) >

@@ -21,13 +21,13 @@ inline constexpr int kRowsAtOnce = 4;
 struct AlongBytes : Conversion {
   FixedPoint fixed{};
   std::int64_t pairs = 1;
-  // The target's byte window, or twice that if it is a whole vector of 64 bytes.
+  // 16, or 64 or 128 if the target's byte window is 64.
   std::int64_t window_bytes = 0;
   std::int64_t pixel = 1;  // Elements in a column.
   // Tile t of the axis has Picks [first[t], first[t + 1]).
   const std::int32_t* first = nullptr;
   const Pick* picks = nullptr;
-  // Entries as long as the target's byte window. Each Pick has two of bytes' places, and two of
+  // Entries as long as a window, up to 64 bytes. Each Pick has two of bytes' places, and two of
   // weights for each pair. Of every eight outputs, four are in the first of those two and four in
   // the second.
   const std::byte* entries = nullptr;

@@ -260,6 +260,7 @@ Kernel<AlongBytes> find_pairs(const AlongBytes& params) {
 }  // namespace
 
 Kernel<AlongBytes> find(const AlongBytes& params) {
+  if (const auto narrower = find_narrower(params, params.window_bytes < kWindow)) return narrower;
   return ByteTypes::find(params.src_type, [&]<class In>() {
     return params.dst_type == DataType::int16 ? find_pairs<In, std::int16_t>(params)
                                               : find_pairs<In, In>(params);

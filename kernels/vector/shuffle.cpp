@@ -153,7 +153,7 @@ Kernel<Shuffle> find_in_width(const StepFormat& format) {
   if constexpr (kBytes > 16) {
     if (format.vector_bytes < kBytes) return find_in_width<kBytes / 2>(format);
     if constexpr (kTarget.byte_window > 16) {
-      if (format.lane_bytes == 1) return shuffle<kBytes, std::uint8_t>;
+      if (format.lane_bytes == 1 && format.window_bytes > 16) return shuffle<kBytes, std::uint8_t>;
     }
     if (format.window_bytes > 16) return shuffle<kBytes, std::uint32_t>;
   }
