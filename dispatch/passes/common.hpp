@@ -55,7 +55,7 @@ void offer_scalar(const Job& job, const Buffer& folded, Offers& offers);
 // Cost
 
 inline double lanes_of(const Job& job, DataType type) {
-  return static_cast<double>(job.vectors.bytes / bytes_of(type));
+  return static_cast<double>(job.vectors.bytes) / static_cast<double>(bytes_of(type));
 }
 
 // Of one vector of `work` from or to `stored`.

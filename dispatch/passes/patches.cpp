@@ -162,16 +162,16 @@ double patch_yield(const Job& job, const Buffer& src, int index, int vectors) {
   return std::clamp(std::floor(spare / std::max(axis.step(), 1e-6) + 1) * pixel, 1.0, lanes);
 }
 
-Status pack_patches(const Builder& builder, int index, int loaded_vectors, Patches& params) {
+Status pack_patches(const Builder& builder, int index, int loaded, Patches& params) {
   const Axis& axis = builder.axes[index];
   const AxisTiling& tiling = builder.tiling[index];
   const std::int64_t pixel = pixel_of(builder.job, builder.pass.src, index);
   const std::int64_t lanes = builder.job.vectors.bytes / bytes_of(DataType::float32);
-  if (builder.src.place == Place::input && axis.in_length * pixel < loaded_vectors * lanes) {
+  if (builder.src.place == Place::input && axis.in_length * pixel < loaded * lanes) {
     params.short_row = axis.in_length * pixel;
   }
   params.taps = axis.taps();
-  const PatchPacker packer(builder, index, loaded_vectors);
+  const PatchPacker packer(builder, index, loaded);
   std::int64_t total = 0;
   for (std::int64_t tile = 0; tile < tiling.tiles; ++tile) {
     packer.cut(tile_range(axis, tiling, tile),

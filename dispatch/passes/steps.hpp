@@ -6,8 +6,8 @@
 
 namespace respool {
 
-bool can_permute(const Job& job, const Buffer& src, int axis);
-double permuting_cost(const Job& job, const Pass& pass, int axis);
+bool can_permute(const Job& job, const Buffer& src, int index);
+double permuting_cost(const Job& job, const Pass& pass, int index);
 Needs permuting_needs(const Job& job, const Pass& pass);
 
 // For the axis that the builder's pass folds.

@@ -150,7 +150,7 @@ Needs needs_of_planes(const Job& job, const Pass& pass) {
   Needs needs = whole_pixels(job, pass.src, two.inner);
   needs.least[two.inner] =
       job.tuning.longest_whole_row / static_cast<double>(pixel_of(job, pass.src, two.inner));
-  if (two.outer != kNoAxis) needs.least[two.outer] = kBandRows / 2;
+  if (two.outer != kNoAxis) needs.least[two.outer] = kBandRows / 2.0;
   return needs;
 }
 

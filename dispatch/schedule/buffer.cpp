@@ -18,7 +18,8 @@ bool follows(const Axes& axes, const Buffer& buffer, int outer, int inner) {
   }
   int i = axes.last();
   while (buffer.order[i] != inner) --i;
-  while (--i >= 0 && extent(axes, buffer, buffer.order[i]) == 1) continue;
+  --i;
+  while (i >= 0 && extent(axes, buffer, buffer.order[i]) == 1) --i;
   return i >= 0 && buffer.order[i] == outer;
 }
 

@@ -90,7 +90,7 @@ template <class T, class Piece, class V>
 HWY_INLINE void store_shorts(Piece piece, const V (&values)[Piece::kVectors], int middle,
                              std::byte* row) {
   using D = hn::DFromV<V>;
-  const auto put = [&](auto v, int i) RESPOOL_BODY {
+  const auto put = [&](auto v, [[maybe_unused]] int i) RESPOOL_BODY {
     const hn::Repartition<std::uint8_t, hn::DFromV<decltype(v)>> bytes;
     if constexpr (requires { piece.count; }) {
       store_bytes(v, row, piece.count * sizeof(T));

@@ -104,7 +104,7 @@ Turns choose_turns(const Block& block, int taps, bool streams_dst) {
   const std::int64_t segment_bytes = streams_dst ? 8 << 10 : 64 << 10;
   const std::int64_t fitting = segment_bytes / (block.columns.count * std::int64_t{sizeof(Out)});
   // Each walk starts afresh, which must be worth it. Narrow types wait for arithmetic, not memory.
-  const std::int64_t least = 5 * taps * std::int64_t{sizeof(float) / sizeof(Out)};
+  const std::int64_t least = (sizeof(Out) == 2 ? 10 : 5) * taps;
   const std::int64_t segments =
       std::max<std::int64_t>(block.rows.count / std::max(fitting, least), 1);
   return {ceil_div(block.rows.count, segments), streams_dst};
