@@ -84,7 +84,7 @@ struct Block {
 struct Conversion {
   DataType src_type = DataType::float32;
   DataType dst_type = DataType::float32;
-  bool precise = false;  // Compute in float64, as only the scalar kernels can.
+  bool precise = false;  // Compute in float64, or compare in 64-bit integers.
 };
 
 template <class Params>

@@ -87,16 +87,25 @@ Status check_zero_point(const char* attribute, std::int32_t value, DataType type
                  range.lowest, range.highest);
 }
 
-Status pose_arithmetic(const Pooling& pooling, DataType type, Problem& problem) {
-  if (!is_float(type) && (pooling.p || !is_8_bit_integer(type))) {
-    return unsupported("input type is %s, but must be a float type%s", name(type),
-                       pooling.p ? "" : ", uint8 or int8");
+Status check_type(const Pooling& pooling, DataType type) {
+  const auto needs = [&](bool accepted, const char* others) {
+    if (accepted || is_float(type)) return Status{};
+    return unsupported("input type is %s, but must be a float type%s", name(type), others);
+  };
+  if (pooling.p) return needs(false, "");
+  if (pooling.fold == Fold::max) {
+    return needs(is_integer(type) || type == DataType::boolean, ", an integer type or bool");
   }
+  return needs(is_8_bit_integer(type) || is_16_bit_integer(type), " or an integer of 8 or 16 bits");
+}
+
+Status pose_arithmetic(const Pooling& pooling, DataType type, Problem& problem) {
+  RESPOOL_TRY(check_type(pooling, type));
   problem.fold = pooling.fold;
   // A root of less than one magnifies the rounding error of its sum.
   problem.precise = !fits_float32(type) || pooling.p.value_or(1) < 1;
   if (pooling.quantization) {
-    if (is_float(type)) {
+    if (!is_8_bit_integer(type)) {
       return invalid(
           "quantization (x_scale, y_scale and the zero points) needs uint8 or int8, "
           "but input type is %s",

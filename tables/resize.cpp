@@ -72,6 +72,16 @@ bool alike(const ResizeAxis& a, const ResizeAxis& b) {
          same(a.roi_start, b.roi_start) && same(a.roi_end, b.roi_end);
 }
 
+// Each tap's rounding in float32 can move a 16-bit result by 0.004, and 0.1 is all that it has.
+bool outgrows_float32(const Resize& op, const ResizeAxes& axes, const Layouts& layouts) {
+  constexpr double kMostTaps = 16;
+  double taps = 0;
+  for (std::size_t i = 0; i < layouts.input.shape.size(); ++i) {
+    if (needs_table(axes[i]) && axes[i].scale.numerator != 0) taps += filter_width(op, axes[i]);
+  }
+  return is_16_bit_integer(layouts.output.type) && taps > kMostTaps;
+}
+
 Status build_table(const Resize& op, const ResizeAxis& axis, bool precise, Arena& arena,
                    AxisTable& table) {
   table = {.in_length = axis.in_length, .out_length = axis.out_length};
@@ -107,6 +117,7 @@ Status pose_resize(const Resize& op, const Layouts& layouts, Arena& arena, Probl
   RESPOOL_TRY(pose_types(op, layouts, problem));
   if (is_empty(shape)) return {};
   RESPOOL_TRY(check_table_size(op, axes, shape));
+  problem.precise |= outgrows_float32(op, axes, layouts);
   for (std::size_t i = 0; i < shape.size(); ++i) {
     if (i > 0 && alike(axes[i], axes[i - 1])) {
       problem.axes[i] = problem.axes[i - 1];

@@ -45,8 +45,21 @@ constexpr bool is_8_bit_integer(DataType type) {
   return type == DataType::uint8 || type == DataType::int8;
 }
 
-// Whether arithmetic on the type can run in float32.
+constexpr bool is_16_bit_integer(DataType type) {
+  return type == DataType::uint16 || type == DataType::int16;
+}
+
+constexpr bool is_64_bit_integer(DataType type) {
+  return type == DataType::uint64 || type == DataType::int64;
+}
+
+// Whether float32 holds every value of the type.
 constexpr bool fits_float32(DataType type) {
+  return bytes_of(type) <= 2 || type == DataType::float32;
+}
+
+// Whether the kernels that compute in float32 load the type themselves.
+constexpr bool loads_as_float32(DataType type) {
   return is_8_bit_integer(type) || (is_float(type) && type != DataType::float64);
 }
 

@@ -14,8 +14,16 @@ Status check_optional(const char* attribute, const Dims& values, std::size_t cou
   return check_entries(attribute, values, least);
 }
 
+// Too many entries usually mean a tensor that lacks its first axes.
+Status check_spatial_count(const char* attribute, const Dims& values, const Dims& input_shape) {
+  const std::size_t spatial = input_shape.size() - kFirstSpatialAxis;
+  if (values.size() <= spatial) return check_count(attribute, values.size(), spatial);
+  return invalid(
+      "%s has %zu entries, but input shape %s needs %zu; a batch or channel axis may be missing",
+      attribute, values.size(), Text(input_shape).c_str(), spatial);
+}
+
 Status check_attributes(const Windowing& op, std::size_t spatial) {
-  RESPOOL_TRY(check_count("kernel_shape", op.kernel_shape.size(), spatial));
   RESPOOL_TRY(check_entries("kernel_shape", op.kernel_shape, 1));
   RESPOOL_TRY(check_optional("strides", op.strides, spatial, 1));
   RESPOOL_TRY(check_optional("dilations", op.dilations, spatial, 1));
@@ -56,6 +64,7 @@ Status check_pooled_rank(const Dims& input_shape) {
 Status read_kernels(const Windowing& op, const Dims& input_shape, PoolAxes& axes) {
   RESPOOL_TRY(check_pooled_rank(input_shape));
   const std::size_t spatial = input_shape.size() - kFirstSpatialAxis;
+  RESPOOL_TRY(check_spatial_count("kernel_shape", op.kernel_shape, input_shape));
   RESPOOL_TRY(check_attributes(op, spatial));
   const auto entry = [](const Dims& values, std::size_t i, std::int64_t absent) {
     return values.empty() ? absent : values[i];
@@ -110,8 +119,7 @@ Status read_windows(const Windowing& op, const Dims& input_shape, PoolAxes& axes
 
 Status read_adaptive_windows(const Dims& output_size, const Dims& input_shape, PoolAxes& axes) {
   RESPOOL_TRY(check_pooled_rank(input_shape));
-  RESPOOL_TRY(
-      check_count("output_size", output_size.size(), input_shape.size() - kFirstSpatialAxis));
+  RESPOOL_TRY(check_spatial_count("output_size", output_size, input_shape));
   RESPOOL_TRY(check_entries("output_size", output_size, 0));
   for (std::size_t i = kFirstSpatialAxis; i < input_shape.size(); ++i) {
     Windows& axis = axes[i];

@@ -183,8 +183,8 @@ TEST(Errors, TypesThatAnOperatorLacks) {
   const auto expect_unsupported = [](const Operator& op, DataType type) {
     expect_refused(name(type), op, {{type, kShape}, {type, kSizes}}, StatusCode::unsupported);
   };
-  for (const DataType type : {uint16, int16, int32, uint64, boolean, complex64}) {
-    expect_unsupported(kHalve, type);
+  for (const DataType type : {complex64, complex128}) expect_unsupported(kHalve, type);
+  for (const DataType type : {int32, uint64, boolean, complex64}) {
     expect_unsupported(AdaptiveAveragePool{{3, 4}}, type);
   }
   for (const DataType type : {uint8, int8, int32}) {
@@ -193,6 +193,12 @@ TEST(Errors, TypesThatAnOperatorLacks) {
   for (const DataType type : {boolean, complex64, complex128}) {
     expect_unsupported(Resize{.sizes = kSizes, .mode = ResizeMode::linear}, type);
   }
+}
+
+TEST(Errors, AWindowWithTooManyAxesSuggestsAMissingOne) {
+  const Layouts layouts{{float32, {1, 2, 4}}, {float32, {1, 1, 2}}};
+  expect_refused("a batch or channel axis may be missing", kHalve, layouts);
+  expect_refused("a batch or channel axis may be missing", AdaptiveAveragePool{{1, 2}}, layouts);
 }
 
 TEST(Errors, AnUnpoolIndexOutOfRangeWritesNothing) {

@@ -9,7 +9,7 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !job.problem.with_indices) return;
-  offers.add(job.after(src), job.computes_in_vectors(src) && src.type == DataType::float32 &&
+  offers.add(job.after(src), job.has_vectors() && src.type == lane_type(job, src) &&
                                  pixel_of(job, src, folding->axis) > 1);
 }
 
@@ -19,7 +19,7 @@ double cost(const Job& job, const Pass& pass) {
   if (!pass.vectorized) return scalar_cost(job, pass, taps);
   return cost_of(job, pass,
                  {.row = row_across(job, pass, folding.axis),
-                  .lanes = lanes_of(job, DataType::float32),
+                  .lanes = lanes_of(job, pass.src.type),
                   .per_vector = 2.5 * taps + 2 * job.tuning.store,
                   .per_row = 6 + 3 * taps,
                   .parts = taps + 2});

@@ -58,8 +58,8 @@ void Builder::link(Call& call) {
 }
 
 bool Builder::has_quicker_maximum(const Pooling& params) const {
-  return params.is_max() && is_float(job.input.type) && !job.problem.with_indices &&
-         !job.vectors.max_keeps_nan && NanWatch::works();
+  return params.is_max() && !params.precise && is_float(job.input.type) &&
+         !job.problem.with_indices && !job.vectors.max_keeps_nan && NanWatch::works();
 }
 
 }  // namespace respool

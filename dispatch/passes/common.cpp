@@ -2,6 +2,15 @@
 
 namespace respool {
 
+bool converts_in_vectors(const Job& job, const Buffer& src, DataType type) {
+  const DataType lanes = lane_type(job, src);
+  if (!job.has_vectors() || (src.type != lanes && type != lanes)) return false;
+  const DataType other = src.type == lanes ? type : src.type;
+  if (lanes == DataType::float32) return fits_float32(other);
+  // By way of float32, a 16-bit float would be rounded twice.
+  return !is_64_bit_integer(other) && !(is_float(type) && bytes_of(type) == 2);
+}
+
 bool is_row_of_pixels(const Job& job, const Buffer& src, int axis) {
   for (int i = job.axes.last(); src.order[i] != axis; --i) {
     if (job.axes[src.order[i]].folded() && !src.folded[src.order[i]]) return false;
@@ -71,7 +80,7 @@ double mapping_cost(const Job& job, const Pass& pass, double work) {
   return cost_of(
       job, pass,
       {.row = static_cast<double>(row),
-       .lanes = lanes_of(job, DataType::float32),
+       .lanes = lanes_of(job, lane_type(job, pass.src)),
        .per_vector = load_cost(job, pass.src.type) + work + store_cost(job, pass.dst.type),
        .per_row = 4});
 }

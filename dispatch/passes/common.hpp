@@ -24,13 +24,16 @@ inline bool fits_row_table(const Axis& axis, std::int64_t pixel) {
 
 // Most vector kernels have float32 on one side.
 inline bool converts_one_side(DataType src, DataType dst) {
-  return fits_float32(src) && fits_float32(dst) &&
+  return loads_as_float32(src) && loads_as_float32(dst) &&
          (src == DataType::float32 || dst == DataType::float32);
 }
 
 inline bool converts_one_side_or_none(DataType src, DataType dst) {
   return src == dst || converts_one_side(src, dst);
 }
+
+// Whether Convert has a vector kernel from `src` to this type.
+bool converts_in_vectors(const Job& job, const Buffer& src, DataType type);
 
 // The dense elements inside one step of the axis.
 inline std::int64_t pixel_of(const Job& job, const Buffer& buffer, int axis) {
@@ -53,6 +56,11 @@ void offer_same_type(const Job& job, const Buffer& src, const Buffer& folded, bo
 void offer_scalar(const Job& job, const Buffer& folded, Offers& offers);
 
 // Cost
+
+// The type of the lanes that compute what `src` takes next.
+inline DataType lane_type(const Job& job, const Buffer& src) {
+  return job.precise(src) ? job.wide_type() : DataType::float32;
+}
 
 inline double lanes_of(const Job& job, DataType type) {
   return static_cast<double>(job.vectors.bytes) / static_cast<double>(bytes_of(type));

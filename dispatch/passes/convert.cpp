@@ -1,4 +1,4 @@
-// A change of type: to float32 for the kernels that take nothing else, and to the output's.
+// A change of type: to that of the lanes for kernels that take nothing else, and to the output's.
 #include "kernels/params/convert.hpp"
 
 #include "dispatch/passes/common.hpp"
@@ -8,15 +8,15 @@ namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.arithmetic.fixed_point) return;
-  const bool vectors = job.computes_in_vectors(src);
   if (job.complete(src) && src.type != job.output.type) {
-    offers.add(job.output, vectors && converts_one_side(src.type, job.output.type));
+    offers.add(job.output, converts_in_vectors(job, src, job.output.type));
   }
   // Nearest copies bits.
   const bool computes =
       job.problem.fold != Fold::pick || (job.next(src) == nullptr && !src.finished);
-  if (vectors && computes && src.type != DataType::float32) {
-    offers.add(src.in_scratch(DataType::float32));
+  const DataType lanes = lane_type(job, src);
+  if (job.has_vectors() && computes && src.type != lanes) {
+    offers.add(src.in_scratch(lanes), converts_in_vectors(job, src, lanes));
   }
 }
 

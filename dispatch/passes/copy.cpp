@@ -17,7 +17,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   } else if (job.complete(src) && src.type == job.output.type) {
     return offers.add(job.output, job.has_vectors());
   }
-  if (src.place == Place::input && job.computes_in_vectors(src) &&
+  if (src.place == Place::input && job.has_vectors() &&
       pixel_of(job, src, folding != nullptr ? job.arithmetic.innermost() : kNoAxis) <
           (job.arithmetic.fixed_point ? kNarrowestByteRow : kNarrowestRow)) {
     // In scratch, scattered elements become rows, and rows can be padded or read past their end.

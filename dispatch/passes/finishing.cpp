@@ -18,6 +18,11 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
                        (finish == Finish::affine ? converts_one_side(src.type, job.output.type)
                                                  : src.type == DataType::float32);
   offers.add(job.output, vectors);
+  if (job.computes_in_wide_lanes(src) && (finish == Finish::divide || finish == Finish::root)) {
+    Buffer finished = src.in_scratch(src.type);
+    finished.finished = true;
+    return offers.add(src.type == job.output.type ? job.output : finished);
+  }
   // Divisors change from row to row, but not from one lane of planes to the next.
   const int lanes = innermost(job.axes, src);
   if (vectors && averages_integers(finish) && lanes != innermost(job.axes, job.output) &&
@@ -135,8 +140,9 @@ Status plan_average(Builder& builder, SplittingCall& call) {
     const int index = pass.dst.order[i];
     const Axis& axis = builder.axes[index];
     if (axis.windows != nullptr && !axis.windows->all_full()) {
-      if (innermost && fits_row_table(axis, pixel) && builder.tiling[index].outputs > 1 &&
-          is_dense(index)) {
+      // The table is float32.
+      if (innermost && fits_row_table(axis, pixel) && axis.windows->kernel <= 1 << 24 &&
+          builder.tiling[index].outputs > 1 && is_dense(index)) {
         call.tabled_axis = index;
         call.tabled_pixel = pixel;
         RESPOOL_TRY(pack_divisors(*axis.windows, pixel, builder.arena, call.params));

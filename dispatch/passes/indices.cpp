@@ -8,7 +8,9 @@ namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.next(src) != nullptr || !src.positions) return;
-  offers.add(job.output, job.computes_in_vectors(src));
+  offers.add(job.output, src.type == job.output.type
+                             ? job.has_vectors()
+                             : converts_in_vectors(job, src, job.output.type));
 }
 
 double cost(const Job& job, const Pass& pass) {

@@ -28,7 +28,8 @@ bool continues(const Builder& builder, const Nesting& nesting, const TileLoop& o
     return false;
   }
   // Between two buffers in scratch, a ragged tile's spare lanes may be computed as well.
-  const bool computes_spare_lanes = builder.job.computes_in_vectors(builder.pass.src) &&
+  const bool computes_spare_lanes = builder.job.has_vectors() &&
+                                    !builder.job.precise(builder.pass.src) &&
                                     builder.src.place == Place::scratch &&
                                     builder.dst.place == Place::scratch && builder.dst.pitch == 0;
   const Int128 turns = Int128{capacity(builder, inner.axis)} * inner.factor;

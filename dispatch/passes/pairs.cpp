@@ -25,7 +25,7 @@ bool has_order(const Job& job) {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Axis& row = job.axes[job.axes.last()];
-  if (src.place != Place::input || !is_in_twos(row) || !job.has_vectors() ||
+  if (src.place != Place::input || !is_in_twos(row) || !job.computes_in_vectors(src) ||
       job.arithmetic.finishes_precisely || job.problem.power || !has_order(job)) {
     return;
   }

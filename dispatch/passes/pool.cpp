@@ -7,7 +7,7 @@ namespace respool {
 namespace {
 
 bool has_kernel(const Job& job, const Buffer& src, DataType dst_type) {
-  if (is_8_bit_integer(job.work_type(src))) return dst_type == src.type;
+  if (job.work_type(src) != DataType::float32) return dst_type == src.type;
   return is_float(dst_type) && converts_one_side_or_none(src.type, dst_type);
 }
 
@@ -17,7 +17,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       job.problem.with_indices) {
     return;
   }
-  if (!job.computes_in_vectors(src) || pixel_of(job, src, folding->axis) == 1) {
+  if (!(job.computes_in_vectors(src) || job.computes_in_wide_lanes(src)) ||
+      pixel_of(job, src, folding->axis) == 1) {
     return offer_scalar(job, job.after(src), offers);
   }
   offer_folded(job, job.after(src),

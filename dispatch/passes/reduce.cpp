@@ -15,20 +15,27 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !folding->in_lanes) return;
   const int axis = folding->axis;
-  if (!job.computes_in_vectors(src) || !dense_through(job.axes, src, src.order, axis) ||
+  // Each block of an 8-bit sum is exact in float32, however many blocks there are.
+  const bool has_kernel =
+      job.computes_in_vectors(src) ||
+      (job.has_vectors() && is_8_bit_integer(src.type) && job.problem.fold == Fold::sum) ||
+      (job.computes_in_wide_lanes(src) && axis == job.axes.last());
+  if (!has_kernel || !dense_through(job.axes, src, src.order, axis) ||
       pixel_of(job, src, axis) != channels_of(job, axis) ||
       (axis != job.axes.last() && innermost(job.axes, src) != job.axes.last())) {
     return offer_scalar(job, job.after(src), offers);
   }
   const bool fits = dense_run(job.axes, job.output, src.order, axis).unbroken;
-  offer_folded(job, job.after(src), fits && job.output.type == DataType::float32, offers);
+  offer_folded(job, job.after(src), fits && job.output.type == lane_type(job, src), offers);
 }
 
 double cost(const Job& job, const Pass& pass) {
   const double taps = taps_of(job, *job.next(pass.src));
   if (!pass.vectorized) return scalar_cost(job, pass, taps);
   return elements_in(job.axes, pass.dst) *
-         (10 + taps / lanes_of(job, DataType::float32) * load_cost(job, pass.src.type));
+         (10 + taps /
+                   lanes_of(job, bytes_of(pass.src.type) == 8 ? pass.src.type : DataType::float32) *
+                   load_cost(job, pass.src.type));
 }
 
 Needs needs(const Job& job, const Pass& pass) {

@@ -29,7 +29,6 @@ int lanes_outside(const Job& job, const Buffer& src, int axis, AxisSet taken) {
 // The axis of the next fold if its rows are narrow, else of a later one, for which a
 // transposition may as well come first.
 int narrow_axis(const Job& job, const Buffer& src) {
-  if (job.precise(src) && job.problem.fold != Fold::pick) return kNoAxis;
   const int next = job.next(src)->axis;
   if (pixel_of(job, src, next) < kNarrowestRow) return next;
   const int later = job.arithmetic.innermost();
@@ -37,7 +36,7 @@ int narrow_axis(const Job& job, const Buffer& src) {
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (!job.has_vectors() || bytes_of(src.type) > bytes_of(DataType::float32)) return;
+  if (!job.has_vectors() || bytes_of(src.type) > bytes_of(DataType::float64)) return;
   const Folding* folding = job.next(src);
   const int narrow = folding != nullptr ? narrow_axis(job, src) : kNoAxis;
   if (folding != nullptr && narrow == kNoAxis) return;
@@ -77,7 +76,7 @@ double cost(const Job& job, const Pass& pass) {
   if (std::min(rows, columns) >= side) {
     const double overlap =
         std::ceil(columns / side) * side / columns * std::ceil(rows / lanes) * lanes / rows;
-    per_element = overlap * (job.tuning.transpose + (4 - size) * 0.7) / lanes;
+    per_element = overlap * (job.tuning.transpose + std::max(4 - size, 0.0) * 0.7) / lanes;
   } else if (std::min(rows, columns) <= 4 && std::max(rows, columns) >= 16) {
     per_element = job.tuning.transpose / std::min(16.0, lanes_of(job, pass.src.type));
   }

@@ -9,12 +9,14 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !job.weighs_floats()) return;
-  if (!job.computes_in_vectors(src) || pixel_of(job, src, folding->axis) == 1) {
+  const bool wide = job.computes_in_wide_lanes(src);
+  if (!(wide || job.computes_in_vectors(src)) || pixel_of(job, src, folding->axis) == 1) {
     return offer_scalar(job, job.after(src), offers);
   }
-  offer_folded(job, job.after(src),
-               is_float(job.output.type) && converts_one_side(src.type, job.output.type) &&
-                   fits_output_across(job, src, folding->axis),
+  const DataType type = job.output.type;
+  const bool has_type =
+      wide ? type == src.type : is_float(type) && converts_one_side(src.type, type);
+  offer_folded(job, job.after(src), has_type && fits_output_across(job, src, folding->axis),
                offers);
 }
 
@@ -25,7 +27,7 @@ double cost(const Job& job, const Pass& pass) {
   return cost_of(
       job, pass,
       {.row = row_across(job, pass, folding.axis),
-       .lanes = lanes_of(job, DataType::float32),
+       .lanes = lanes_of(job, lane_type(job, pass.src)),
        .per_vector = taps * load_cost(job, pass.src.type) + store_cost(job, pass.dst.type),
        .per_row = 4 + taps,
        .parts = taps + 8});

@@ -116,7 +116,8 @@ bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
 }
 
 // An integer sum moves to float64 before float32 would round it.
-void set_precision(const Problem& problem, const Axes& axes, Arithmetic& arithmetic) {
+void set_precision(const Problem& problem, DataType type, const Axes& axes,
+                   Arithmetic& arithmetic) {
   const bool exact = problem.finish == Finish::divide || problem.finish == Finish::requantize;
   double terms = 1;
   arithmetic.finishes_precisely = problem.precise;
@@ -127,7 +128,11 @@ void set_precision(const Problem& problem, const Axes& axes, Arithmetic& arithme
       terms *= static_cast<double>(windows.divisor_counts_padding ? windows.kernel
                                                                   : windows.most_taps());
     }
-    arithmetic.finishes_precisely = folding.precise = problem.precise || terms > kMostExactTerms;
+    arithmetic.finishes_precisely = folding.precise =
+        problem.precise || terms > static_cast<double>(most_exact_terms(type));
+    // In 8-byte lanes, a few channels already fill the vectors.
+    if (folding.precise && bytes_of(type) > 1 && folding.axis != axes.last())
+      folding.in_lanes = false;
   }
 }
 
@@ -181,7 +186,7 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     folding.in_lanes = sums_in_lanes(problem, axes, folding.axis);
     done += group.size();
   }
-  set_precision(problem, axes, arithmetic);
+  set_precision(problem, layouts.input.type, axes, arithmetic);
   return bytes ? round_filters(axes, order, arena, arithmetic) : Status{};
 }
 

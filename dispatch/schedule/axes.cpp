@@ -67,11 +67,11 @@ bool is_one_window(const Axis& axis) {
   return window.count == axis.in_length && window.divisor == axis.in_length;
 }
 
-bool pooled_as_one(const Problem& problem, const Axis& outer, const Axis& inner) {
+bool pooled_as_one(const Problem& problem, DataType type, const Axis& outer, const Axis& inner) {
   const bool exact = problem.finish == Finish::divide || problem.finish == Finish::requantize;
   return !problem.with_indices && is_one_window(outer) && is_one_window(inner) &&
          continues(outer.in_stride, inner.in_stride, inner.in_length) &&
-         (!exact || outer.in_length * inner.in_length <= kMostExactTerms);
+         (!exact || outer.in_length * inner.in_length <= most_exact_terms(type));
 }
 
 }  // namespace
@@ -102,7 +102,7 @@ Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena
     if (copied_as_one(outer, inner)) {
       inner.in_length = inner.out_length *= outer.out_length;
       --kept;
-    } else if (pooled_as_one(problem, outer, inner)) {
+    } else if (pooled_as_one(problem, layouts.input.type, outer, inner)) {
       inner.in_length *= outer.in_length;
       inner.windows = arena.copy(Windows::whole(inner.in_length));
       if (inner.windows == nullptr) return out_of_memory("a plan's tables");

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "tables/problem.hpp"
+#include "tables/types.hpp"
 
 namespace respool {
 
@@ -18,8 +19,8 @@ using AxisSet = std::bitset<kMaxRank>;
 
 inline constexpr int kNoAxis = -1;
 
-// A sum of this many 8-bit samples is exact in float32, and so is the rounding of its mean.
-inline constexpr std::int64_t kMostExactTerms = 65535;
+// A sum of this many integer samples is exact in float32, and so is the rounding of its mean.
+constexpr std::int64_t most_exact_terms(DataType type) { return bytes_of(type) == 1 ? 65535 : 255; }
 
 struct Axis : AxisTable {
   // In bytes.

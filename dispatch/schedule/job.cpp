@@ -12,13 +12,17 @@ namespace respool {
 Status Job::lay_out(const Layouts& layouts, Arena& arena) {
   RESPOOL_TRY(arrange_axes(problem, layouts, arena, axes));
   RESPOOL_TRY(settle_arithmetic(problem, layouts, axes, arena, arithmetic));
-  input = {.type = layouts.input.type,
+  // The maximum of bools is that of their bytes.
+  const auto as_number = [&](DataType type) {
+    return type == DataType::boolean && problem.fold == Fold::max ? DataType::uint8 : type;
+  };
+  input = {.type = as_number(layouts.input.type),
            .place = Place::input,
            .finished = problem.finish == Finish::convert};
   std::iota(input.order.begin(), input.order.end(), 0);
   output = {.order = input.order,
             .folded = AxisSet().set(),
-            .type = layouts.output.type,
+            .type = as_number(layouts.output.type),
             .place = Place::output,
             .foldings = static_cast<std::int8_t>(arithmetic.count),
             .finished = true};
@@ -30,7 +34,7 @@ Status Job::lay_out(const Layouts& layouts, Arena& arena) {
 DataType Job::work_type(const Buffer& src) const {
   if (problem.fold == Fold::pick) return src.type;
   if (arithmetic.fixed_point) return next(src, 1) != nullptr ? DataType::int16 : input.type;
-  if (precise(src)) return DataType::float64;
+  if (precise(src)) return wide_type();
   const bool compares_bytes = problem.fold == Fold::max && !problem.with_indices &&
                               is_8_bit_integer(src.type) && !next(src)->in_lanes;
   return compares_bytes ? src.type : DataType::float32;

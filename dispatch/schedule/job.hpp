@@ -35,12 +35,22 @@ struct Job {
     return index < arithmetic.count ? &arithmetic.foldings[index] : nullptr;
   }
 
-  // Whether what `src` takes next is done in float64.
+  // Whether what `src` takes next is done in the wide_type().
   [[nodiscard]] bool precise(const Buffer& src) const {
     return next(src) != nullptr ? next(src)->precise : arithmetic.finishes_precisely;
   }
+  // Whether it is done in float32 lanes, by kernels that can load `src`.
   [[nodiscard]] bool computes_in_vectors(const Buffer& src) const {
-    return has_vectors() && !precise(src);
+    return has_vectors() && !precise(src) && loads_as_float32(src.type);
+  }
+  // Whether `src` is ready for the kernels with lanes of 8 bytes, which convert nothing.
+  [[nodiscard]] bool computes_in_wide_lanes(const Buffer& src) const {
+    return has_vectors() && precise(src) && src.type == wide_type();
+  }
+  // float64 would lose the last digits of a 64-bit maximum.
+  [[nodiscard]] DataType wide_type() const {
+    return problem.fold == Fold::max && is_64_bit_integer(input.type) ? input.type
+                                                                      : DataType::float64;
   }
 
   // The type in which the next Folding of `src` is kept.

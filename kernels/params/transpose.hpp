@@ -6,7 +6,7 @@
 namespace respool {
 
 struct Transpose {
-  std::int64_t element_bytes = 0;  // 1, 2 or 4.
+  std::int64_t element_bytes = 0;  // 1, 2, 4 or 8.
 };
 
 }  // namespace respool

@@ -72,19 +72,21 @@ Integer saturate(double value) {
 double load_other(DataType type, const std::byte* from);
 void store_other(DataType type, std::byte* to, double value);
 
-// `type` is real.
+// `type` is real, and is `Work` itself if that is an integer.
 template <class Work>
 Work load(DataType type, const std::byte* from) {
-  if (type == DataType::float32) return read<float>(from);
+  if constexpr (std::is_integral_v<Work>) return read<Work>(from);
+  if (type == DataType::float32) return static_cast<Work>(read<float>(from));
   return static_cast<Work>(type == DataType::float64 ? read<double>(from) : load_other(type, from));
 }
 
 // Rounds to nearest even, and saturates integers.
 template <class Work>
 void store(DataType type, std::byte* to, Work value) {
+  if constexpr (std::is_integral_v<Work>) return write(to, value);
   if (type == DataType::float32) return write(to, static_cast<float>(value));
-  if (type == DataType::float64) return write<double>(to, value);
-  store_other(type, to, value);
+  if (type == DataType::float64) return write(to, static_cast<double>(value));
+  store_other(type, to, static_cast<double>(value));
 }
 
 }  // namespace respool::scalar

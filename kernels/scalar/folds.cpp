@@ -12,7 +12,8 @@ namespace respool::scalar {
 namespace {
 
 template <class Work>
-constexpr Work kLowest = -std::numeric_limits<Work>::infinity();
+constexpr Work kLowest = std::is_integral_v<Work> ? std::numeric_limits<Work>::lowest()
+                                                  : -std::numeric_limits<Work>::infinity();
 
 // Adds up the blocks of a long sum.
 template <class Work>
@@ -81,28 +82,16 @@ void for_each_window(const Loop& loop, const Windows& windows, Visit visit) {
   }
 }
 
-// `src` is the window's first element, and `stride` that of the folded axis.
-template <class Work, class Params>
-Work fold_window(const Block& block, const Params& params, const Run& run, const std::byte* src,
-                 std::ptrdiff_t stride) {
-  const std::int64_t count = run.count * std::ssize(block.outer_taps);
+template <class Work, class Params, class Value>
+Work sum_window(const Block& block, const Params& params, const Run& run, std::int64_t count,
+                Value value_at) {
   const auto term = [&](std::int64_t t) {
-    const std::int64_t outer = t < run.count ? 0 : t / run.count;
-    const std::int64_t source = (t - outer * run.count) * params.windows->dilation;
-    const auto value =
-        load<Work>(params.src_type, src + block.outer_taps[outer].offset + source * stride);
+    const Work value = value_at(t);
     if (params.combine != Combine::power_sum) return value;
     if (params.power == 1) return std::fabs(value);
     if (params.power == 2) return value * value;
     return static_cast<Work>(std::pow(static_cast<double>(std::fabs(value)), params.power));
   };
-  if (params.is_max()) {
-    Work best = kLowest<Work>;
-    for (std::int64_t t = 0; t < count; ++t) {
-      if (const Work value = term(t); beats(value, best)) best = value;
-    }
-    return best;
-  }
   Work sum = 0;
   if constexpr (std::is_same_v<Params, Reduce>) {
     Total<Work> total;
@@ -117,6 +106,26 @@ Work fold_window(const Block& block, const Params& params, const Run& run, const
   return params.mean && count > 0
              ? sum / static_cast<Work>(static_cast<double>(run.divisor) * block.divisor)
              : sum;
+}
+
+// `src` is the window's first element, and `stride` that of the folded axis.
+template <class Work, class Params>
+Work fold_window(const Block& block, const Params& params, const Run& run, const std::byte* src,
+                 std::ptrdiff_t stride) {
+  const std::int64_t count = run.count * std::ssize(block.outer_taps);
+  const auto value_at = [&](std::int64_t t) {
+    const std::int64_t outer = t < run.count ? 0 : t / run.count;
+    const std::int64_t source = (t - outer * run.count) * params.windows->dilation;
+    return load<Work>(params.src_type, src + block.outer_taps[outer].offset + source * stride);
+  };
+  if constexpr (std::is_floating_point_v<Work>) {
+    if (!params.is_max()) return sum_window<Work>(block, params, run, count, value_at);
+  }
+  Work best = kLowest<Work>;
+  for (std::int64_t t = 0; t < count; ++t) {
+    if (const Work value = value_at(t); beats(value, best)) best = value;
+  }
+  return best;
 }
 
 template <class Work, class Params>
@@ -188,19 +197,24 @@ void argmax(const Block& block, const Argmax& params) {
       });
 }
 
+template <class Params>
+Kernel<Params> find_windows(const Params& params) {
+  if (params.src_type == DataType::int64) return fold_windows<std::int64_t, Params>;
+  if (params.src_type == DataType::uint64) return fold_windows<std::uint64_t, Params>;
+  return params.precise ? fold_windows<double, Params> : fold_windows<float, Params>;
+}
+
 }  // namespace
 
 Kernel<Weigh> find(const Weigh& params) { return params.precise ? weigh<double> : weigh<float>; }
 
-Kernel<Pool> find(const Pool& params) {
-  return params.precise ? fold_windows<double, Pool> : fold_windows<float, Pool>;
-}
+Kernel<Pool> find(const Pool& params) { return find_windows(params); }
 
-Kernel<Reduce> find(const Reduce& params) {
-  return params.precise ? fold_windows<double, Reduce> : fold_windows<float, Reduce>;
-}
+Kernel<Reduce> find(const Reduce& params) { return find_windows(params); }
 
 Kernel<Argmax> find(const Argmax& params) {
+  if (params.src_type == DataType::int64) return argmax<std::int64_t, std::int64_t>;
+  if (params.src_type == DataType::uint64) return argmax<std::uint64_t, std::int64_t>;
   return params.precise ? argmax<double, std::int64_t> : argmax<float, std::int32_t>;
 }
 

@@ -1,13 +1,10 @@
 // Maxima across rows that carry their positions.
 #include "kernels/params/argmax.hpp"
-#include "kernels/vector/ops.hpp"
-#include "kernels/vector/pieces.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
-
-using Ints = hn::RebindToSigned<Floats>;
 
 // The source rows of one output row, in row-major order: `count` of them for each outer tap.
 struct Candidates {
@@ -19,38 +16,42 @@ struct Candidates {
   std::span<const OuterTap> outer;
 };
 
-// Positions travel as the bits of floats, so that they share the values' loads and selects.
-template <bool kCarried, class Piece>
+// Positions travel as the bits of values, so that they share their loads and selects.
+template <class T, bool kCarried, class Piece, class V>
 HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, Piece piece,
-                          hn::Vec<Floats> (&best)[Piece::kVectors],
-                          hn::Vec<Floats> (&where)[Piece::kVectors]) {
-  const Floats d;
+                          V (&best)[Piece::kVectors], V (&where)[Piece::kVectors]) {
+  using D = hn::ScalableTag<T>;
+  using Ints = hn::RebindToSigned<D>;
+  using Position = hn::TFromD<Ints>;
+  const D d;
   bool first = true;
   for (const OuterTap& outer : from.outer) {
     for (std::int64_t t = 0; t < from.count; ++t, first = false) {
       const std::byte* row = from.src + outer.offset + t * from.spacing;
-      const auto here = hn::Set(Ints{}, static_cast<std::int32_t>(outer.position + from.position +
-                                                                  t * from.position_spacing));
+      const auto here = hn::Set(Ints{}, static_cast<Position>(outer.position + from.position +
+                                                              t * from.position_spacing));
       const auto position = [&](int i) RESPOOL_BODY {
         if constexpr (!kCarried) return hn::BitCast(d, here);
         return hn::BitCast(
-            d,
-            hn::Add(here, hn::BitCast(Ints{}, piece.template load<float>(row + src_positions, i))));
+            d, hn::Add(here, hn::BitCast(Ints{}, piece.template load<T>(row + src_positions, i))));
       };
       for (int i = 0; first && i < Piece::kVectors; ++i) {
-        best[i] = piece.template load<float>(row, i);
+        best[i] = piece.template load<T>(row, i);
         where[i] = position(i);
       }
       for (int i = 0; !first && i < Piece::kVectors; ++i) {
-        challenge(best[i], where[i], piece.template load<float>(row, i), position(i));
+        challenge(best[i], where[i], piece.template load<T>(row, i), position(i));
       }
     }
   }
 }
 
-template <bool kCarried>
+template <class T, bool kCarried>
 void argmax(const Block& given, const Argmax& params) {
-  const Floats d;
+  using D = hn::ScalableTag<T>;
+  using Ints = hn::RebindToSigned<D>;
+  using Position = hn::TFromD<Ints>;
+  const D d;
   const Block block = given;
   const std::ptrdiff_t src_positions = params.src_positions;
   const std::ptrdiff_t dst_positions = params.dst_positions;
@@ -69,15 +70,15 @@ void argmax(const Block& given, const Argmax& params) {
                             block.outer_taps};
       std::byte* dst = block.dst + j * block.rows.dst_stride;
       for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-        hn::Vec<Floats> best[Piece::kVectors];
-        hn::Vec<Floats> where[Piece::kVectors];
-        for (auto& value : best) value = hn::Set(d, -std::numeric_limits<float>::infinity());
+        hn::Vec<D> best[Piece::kVectors];
+        hn::Vec<D> where[Piece::kVectors];
+        for (auto& value : best) value = Max<false>::identity(d);
         for (auto& position : where) {
-          position = hn::BitCast(d, hn::Set(Ints{}, std::numeric_limits<std::int32_t>::lowest()));
+          position = hn::BitCast(d, hn::Set(Ints{}, std::numeric_limits<Position>::lowest()));
         }
-        find_best<kCarried>(from, src_positions, piece, best, where);
-        piece.template store<float>(best, dst);
-        piece.template store<float>(where, dst + dst_positions);
+        find_best<T, kCarried>(from, src_positions, piece, best, where);
+        piece.template store<T>(best, dst);
+        piece.template store<T>(where, dst + dst_positions);
       });
     }
   }
@@ -86,7 +87,10 @@ void argmax(const Block& given, const Argmax& params) {
 }  // namespace
 
 Kernel<Argmax> find(const Argmax& params) {
-  return params.src_positions != 0 ? argmax<true> : argmax<false>;
+  const auto make = [&]<class T>() {
+    return params.src_positions != 0 ? argmax<T, true> : argmax<T, false>;
+  };
+  return params.precise ? find_wide_type(params.src_type, make) : make.operator()<float>();
 }
 
 }  // namespace respool::RESPOOL_TARGET

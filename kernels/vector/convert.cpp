@@ -1,6 +1,7 @@
 // Each element to another type.
 #include "kernels/params/convert.hpp"
 #include "kernels/vector/map.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -14,8 +15,10 @@ void convert(const Block& block, const Convert& /*params*/) {
 }  // namespace
 
 Kernel<Convert> find(const Convert& params) {
-  return find_conversion<AllTypes, AllTypes>(
-      params, []<class In, class Out>() { return convert<In, Out>; });
+  if (params.precise) return find_wide(params);
+  const auto make = []<class In, class Out>() { return convert<In, Out>; };
+  const Kernel<Convert> usual = find_conversion<AllTypes, AllTypes>(params, make);
+  return usual != nullptr ? usual : find_conversion<ShortTypes, ShortTypes>(params, make);
 }
 
 }  // namespace respool::RESPOOL_TARGET

@@ -8,7 +8,7 @@ namespace respool::RESPOOL_TARGET {
 
 // The lane type that holds a T in memory.
 template <class T>
-using Stored = std::conditional_t<sizeof(T) == 2, std::uint16_t, T>;
+using Stored = std::conditional_t<sizeof(T) == 2 && !std::is_integral_v<T>, std::uint16_t, T>;
 
 template <class T, class D, class V>
 HWY_INLINE hn::Vec<D> widen(D d, V stored) {
@@ -104,7 +104,7 @@ HWY_INLINE auto narrow([[maybe_unused]] D d, hn::Vec<D> value) {
     return value;
   } else if constexpr (kConvertsNatively<T>) {
     return hn::BitCast(stored, hn::DemoteTo(hn::Rebind<T, D>{}, value));
-  } else if constexpr (sizeof(T) == 2) {
+  } else if constexpr (sizeof(T) == 2 && !std::is_integral_v<T>) {
     return hn::BitCast(stored, hn::DemoteTo(hn::Rebind<std::int16_t, D>{}, round_to<T>(d, value)));
   } else {
     return hn::DemoteTo(stored, round_to<T>(d, value));

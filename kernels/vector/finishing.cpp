@@ -2,6 +2,7 @@
 #include "kernels/params/finishing.hpp"
 #include "kernels/vector/map.hpp"
 #include "kernels/vector/ops.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -33,7 +34,7 @@ void root(const Block& block, const Finishing& params) {
   });
 }
 
-// Below 2^16 terms, a rounded quotient is a tie only if the exact one is.
+// Up to most_exact_terms(), a rounded quotient is a tie only if the exact one is.
 template <class Out>
 void divide(const Block& block, const Finishing& params) {
   const FloatVector divisor = all(params.divisor);
@@ -88,12 +89,16 @@ void requantize(const Block& block, const Finishing& params) {
 }  // namespace
 
 Kernel<Finishing> find(const Finishing& params) {
+  if (params.precise) return find_wide(params);
   if (params.finish == Finish::affine) {
     return find_conversion<AllTypes, FloatTypes>(
         params, []<class In, class Out>() { return affine<In, Out>; });
   }
   if (params.finish == Finish::root) {
     return FloatTypes::find(params.dst_type, []<class Out>() { return root<Out>; });
+  }
+  if (is_16_bit_integer(params.dst_type)) {
+    return ShortTypes::find(params.dst_type, []<class Out>() { return divide<Out>; });
   }
   return Types<float, std::uint8_t, std::int8_t>::find(params.dst_type, [&]<class Out>() {
     return params.finish == Finish::divide ? divide<Out> : requantize<Out>;

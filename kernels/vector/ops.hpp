@@ -105,7 +105,12 @@ struct Max {
   static HWY_INLINE V combine(V a, V b) {
     if constexpr (kKeepsNaN) {
 #if HWY_ARCH_ARM_A64
-      return V(vmaxq_f32(a.raw, b.raw));  // Highway's Max is the form that drops a NaN.
+      // Highway's Max is the form that drops a NaN.
+      if constexpr (sizeof(hn::TFromV<V>) == 8) {
+        return V(vmaxq_f64(a.raw, b.raw));
+      } else {
+        return V(vmaxq_f32(a.raw, b.raw));
+      }
 #else
       // A sum is a NaN that still rounds to one in a narrower type.
       return hn::IfThenElse(hn::IsEitherNaN(a, b), hn::Add(a, b), hn::Max(a, b));

@@ -88,10 +88,11 @@ struct Whole {
                                round_to<T>(d, v[3])),
                  hn::Repartition<T, D>{}, to);
     } else if constexpr (kPacks) {
-      const hn::Repartition<std::int16_t, D> shorts;
+      using Short = std::conditional_t<std::is_integral_v<T>, T, std::int16_t>;
+      const hn::Repartition<Short, D> shorts;
       for (int i = 0; i < kCount; i += 2) {
         hn::StoreU(hn::OrderedDemote2To(shorts, round_to<T>(d, v[i]), round_to<T>(d, v[i + 1])),
-                   shorts, reinterpret_cast<std::int16_t*>(to + offset(i)));
+                   shorts, reinterpret_cast<Short*>(to + offset(i)));
       }
     } else {
       for (int i = 0; i < kCount; ++i) {

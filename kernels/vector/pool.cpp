@@ -3,6 +3,7 @@
 
 #include "kernels/params/pool.hpp"
 #include "kernels/vector/across.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -120,6 +121,7 @@ void pool(const Block& block, const Pool& params) {
 }  // namespace
 
 Kernel<Pool> find(const Pool& params) {
+  if (params.precise) return find_wide(params);
   if (params.combine == Combine::sum) {
     return find_conversion_or_same<AllTypes, FloatTypes>(
         params, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });

@@ -1,7 +1,7 @@
 // Powers for Lp pooling.
 #include <cmath>
 
-#include "kernels/vector/ops.hpp"
+#include "kernels/vector/wide.hpp"
 // After highway.h.
 #include <hwy/contrib/math/math-inl.h>
 
@@ -13,8 +13,6 @@ constexpr double kMostMultiplied = 16;
 // Past float32's range either way, and within that of Exp.
 constexpr double kMostLogarithm = 200;
 
-using Doubles = hn::Repartition<double, Floats>;
-
 // In float64, since a float32 logarithm of a large value has too few digits left.
 auto raise_half(hn::Vec<Doubles> base, double exponent) {
   const Doubles d;
@@ -25,6 +23,17 @@ auto raise_half(hn::Vec<Doubles> base, double exponent) {
 }
 
 }  // namespace
+
+hn::Vec<Doubles> raise(hn::Vec<Doubles> base, double exponent) {
+  const Doubles d;
+  if (exponent == 1) return base;
+  // Half the logarithm stays within Exp's range, and squaring then overflows as it should.
+  const auto half = hn::Mul(hn::Log(d, base), hn::Set(d, exponent / 2));
+  const auto root =
+      hn::Exp(d, hn::Clamp(half, hn::Set(d, -2 * kMostLogarithm), hn::Set(d, 2 * kMostLogarithm)));
+  return hn::IfThenElse(hn::And(hn::Gt(base, hn::Zero(d)), hn::IsFinite(base)), hn::Mul(root, root),
+                        base);
+}
 
 hn::Vec<Floats> raise(hn::Vec<Floats> base, double exponent) {
   const Floats d;

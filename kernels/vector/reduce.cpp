@@ -1,7 +1,11 @@
 // Long contiguous windows, folded in kReduceLanes lanes whatever the vector width.
 #include "kernels/params/reduce.hpp"
+
+#include <cstring>
+
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/pieces.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -88,12 +92,12 @@ struct BlockFold {
 };
 
 template <class In, class Fold>
-HWY_NOINLINE float sum_blocks(Fold fold, const std::byte* src, std::int64_t count) {
+HWY_NOINLINE double sum_blocks(Fold fold, const std::byte* src, std::int64_t count) {
   double total = 0;
   for (std::int64_t x = 0; x < count; x += kReduceBlock) {
     total += BlockFold<In, Fold>::of(fold, std::min(kReduceBlock, count - x))(src + x * sizeof(In));
   }
-  return static_cast<float>(total);
+  return total;
 }
 
 // Folds `count` pixels. The lanes of all channels lie as kReduceLanes pixels do, so the source is
@@ -149,12 +153,16 @@ HWY_NOINLINE void reduce_pixels(const Block& block, const Reduce& params) {
           Fold{params.power},
           block.src + y * block.rows.src_stride + (run.first + done) * pixel * sizeof(In),
           std::min(most, run.count - done), pixel, lanes);
-      for (std::int64_t c = 0; run.count > most && c < pixel; ++c) {
+      for (std::int64_t c = 0; (run.count > most || params.precise) && c < pixel; ++c) {
         totals[c] = (done == 0 ? 0 : totals[c]) + lanes[c];
         lanes[c] = static_cast<float>(totals[c]);
       }
     } while ((done += most) < run.count);
     std::byte* dst = block.dst + y * block.rows.dst_stride;
+    if (params.precise) {
+      std::memcpy(dst, totals, pixel * sizeof(double));
+      continue;
+    }
     for (std::int64_t c = 0; c < pixel; c += kLanes<Floats>) {
       const auto results = Fold::finish(hn::Load(Floats{}, lanes + c), scale);
       if (pixel - c >= kLanes<Floats>) {
@@ -184,11 +192,17 @@ void reduce(const Block& block, const Reduce& params) {
     for (std::int64_t y = 0; y < outer.count; ++y) {
       for (std::int64_t x = 0; x < inner.count; ++x) {
         const std::byte* window = src + y * outer.src_stride + x * inner.src_stride;
+        std::byte* to = dst + y * outer.dst_stride + x * inner.dst_stride;
+        if (sizeof(In) == 1 && Fold::kAdds && HWY_UNLIKELY(params.precise)) {
+          const double total = sum_blocks<In>(fold, window, fold_block.count);
+          hwy::CopyBytes<sizeof total>(&total, to);
+          continue;
+        }
         float result = Fold::kAdds && fold_block.count > kReduceBlock
-                           ? sum_blocks<In>(fold, window, fold_block.count)
+                           ? static_cast<float>(sum_blocks<In>(fold, window, fold_block.count))
                            : fold_block(window);
         if constexpr (Fold::kAdds) result *= scale;
-        hwy::CopyBytes<sizeof result>(&result, dst + y * outer.dst_stride + x * inner.dst_stride);
+        hwy::CopyBytes<sizeof result>(&result, to);
       }
     }
     j += run.outputs;
@@ -198,6 +212,7 @@ void reduce(const Block& block, const Reduce& params) {
 }  // namespace
 
 Kernel<Reduce> find(const Reduce& params) {
+  if (bytes_of(params.src_type) == 8) return find_wide(params);
   // Wide vectors gain nothing where lanes are folded often, or every load crosses a cache line.
   const std::int64_t length = params.windows->kernel;
   const bool ragged = params.src_type == DataType::float32 && length % kReduceLanes != 0;

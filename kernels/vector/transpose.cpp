@@ -139,6 +139,7 @@ void transpose(const Block& given, const Transpose& /*params*/) {
 
 Kernel<Transpose> find(const Transpose& params) {
   if (params.element_bytes == 1) return transpose<std::uint8_t>;
+  if (params.element_bytes == 8) return transpose<std::uint64_t>;
   return params.element_bytes == 2 ? transpose<std::uint16_t> : transpose<std::uint32_t>;
 }
 

@@ -63,6 +63,8 @@ template <class T>
 constexpr DataType type_of() {
   if (std::is_same_v<T, hwy::float16_t>) return DataType::float16;
   if (std::is_same_v<T, hwy::bfloat16_t>) return DataType::bfloat16;
+  if (std::is_same_v<T, std::uint16_t>) return DataType::uint16;
+  if (std::is_same_v<T, std::int16_t>) return DataType::int16;
   if (std::is_same_v<T, std::uint8_t>) return DataType::uint8;
   return std::is_same_v<T, std::int8_t> ? DataType::int8 : DataType::float32;
 }
@@ -82,6 +84,9 @@ struct Types {
 using FloatTypes = Types<float, hwy::float16_t, hwy::bfloat16_t>;
 using ByteTypes = Types<std::uint8_t, std::int8_t>;
 using AllTypes = Types<float, hwy::float16_t, hwy::bfloat16_t, std::uint8_t, std::int8_t>;
+
+// Only conversions and finishing take 16-bit integers.
+using ShortTypes = Types<std::uint16_t, std::int16_t>;
 
 // Most kernels convert on one side only: `make.operator()<In, Out>()` has float32 on the other.
 template <class Ins, class Outs, class Make>

@@ -1,6 +1,7 @@
 // Interpolation across rows, in float32.
 #include "kernels/params/weigh.hpp"
 #include "kernels/vector/across.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -142,6 +143,7 @@ void weigh_few(const Block& block, const Weigh& params) {
 }  // namespace
 
 Kernel<Weigh> find(const Weigh& params) {
+  if (params.precise) return find_wide(params);
   return find_conversion<AllTypes, FloatTypes>(params, [&]<class In, class Out>() {
     switch (params.filter->most_taps) {
       case 2:

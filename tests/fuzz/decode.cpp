@@ -129,7 +129,7 @@ Pool Decoder::pool(const Dims& shape) {
 Case Decoder::call() {
   Case c;
   Layout& input = c.layouts.input;
-  input.type = rarely() ? choice(DataType::complex128) : choice(DataType::int8);
+  input.type = rarely() ? choice(DataType::complex128) : choice(DataType::int16);
   input.shape = integers(rarely() ? byte() % 10 : 3 + byte() % 2, 1, 10);
   input.strides = strides(input.shape);
   c.layouts.output.type = input.type;

@@ -1,6 +1,7 @@
 // Max, average and Lp over each axis's windows.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -68,13 +69,36 @@ std::int64_t column_major(std::int64_t index, const Dims& shape) {
   return index * seen_from(1, shape).inner + within;
 }
 
+// float64 cannot tell all 64-bit integers apart, so each is replaced by its rank.
+template <class Integer>
+std::vector<double> ranks(const Tensor& input) {
+  std::vector<Integer> x(input.size());
+  for (std::int64_t i = 0; i < std::ssize(x); ++i) std::memcpy(&x[i], input.at(i), sizeof(Integer));
+  std::vector<Integer> sorted = x;
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<double> places;
+  places.reserve(x.size());
+  for (const Integer value : x) {
+    places.push_back(static_cast<double>(std::lower_bound(sorted.begin(), sorted.end(), value) -
+                                         sorted.begin()));
+  }
+  return places;
+}
+
 void take_max(const Reduction& r, const std::vector<PoolAxis>& axes, const Tensor& input,
               Answer& result) {
   require(r.storage_order == 0 || r.storage_order == 1, "storage_order is 0 or 1");
   const std::vector<double> x = input.values();
   const double nothing = round_to(input.type, -std::numeric_limits<double>::infinity());
-  result.indices = argmax(axes, input.shape, x);
+  const bool is_long = input.type == DataType::int64 || input.type == DataType::uint64;
+  const auto ranked = input.type == DataType::int64 ? ranks<std::int64_t> : ranks<std::uint64_t>;
+  result.indices = argmax(axes, input.shape, is_long ? ranked(input) : x);
+  if (is_long)
+    result.bits = Tensor(input.type, result.shape, std::vector(result.indices.size(), nothing));
   for (std::int64_t& index : result.indices) {
+    if (result.bits && index >= 0) {
+      std::memcpy(result.bits->at(std::ssize(result.values)), input.at(index), input.width);
+    }
     result.values.push_back(index < 0 ? nothing : x[index]);
     if (index >= 0 && r.storage_order == 1) index = column_major(index, input.shape);
   }
@@ -114,7 +138,7 @@ std::vector<double> averages(const Reduction& r, const std::vector<PoolAxis>& ax
                              const Tensor& input) {
   std::vector<double> x = input.values();
   if (r.quantization) {
-    require(is_integer(input.type), "quantization is for 8-bit types");
+    require(size_of(input.type) == 1, "quantization is for 8-bit types");
     for (double& value : x) value -= r.quantization->x_zero_point;
   }
   std::vector<double> y = sums(axes, input.shape, std::move(x));
@@ -143,8 +167,9 @@ std::vector<double> norms(double p, const std::vector<PoolAxis>& axes, const Ten
 }  // namespace
 
 Answer pool(const Operator& op, const Tensor& input) {
-  require(input.type <= DataType::int8, "pooling takes floats and 8-bit integers");
   const Reduction r = std::visit([](const auto& as) { return reduction_of(as); }, op);
+  require(input.type <= (r.is_max ? DataType::boolean : DataType::int16),
+          "the operator has the type");
   const std::vector<PoolAxis> axes = pool_axes(op, input.shape);
   Answer result{.shape = pool_shape(op, input.shape)};
   if (r.is_max) {

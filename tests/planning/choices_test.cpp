@@ -28,12 +28,11 @@ TEST_P(Choices, OfEveryRowAreTheRecordedOnes) {
   }
 }
 
-// The documented gaps: integer means of very many terms need float64, and a lone row has no
-// neighbours to put in lanes.
+// The documented gap: a lone row has no neighbours to put in lanes.
 bool lacks_vector_kernels(const Job& job) {
   const int axis = job.arithmetic.innermost();
   const double row = axis == kNoAxis ? 0 : static_cast<double>(job.axes[axis].out_length);
-  return job.arithmetic.finishes_precisely || elements_in(job.axes, job.output) == row;
+  return elements_in(job.axes, job.output) == row;
 }
 
 TEST_P(Choices, NeverMoveContiguousElementsOneByOne) {

@@ -79,7 +79,9 @@ void fuse(Random& r, Resize& op, Case& c) {
 }
 
 Case draw(Random& r, std::int64_t most_elements) {
-  const DataType type = r.pick({float32, float32, float32, float16, bfloat16, uint8, int8});
+  const DataType type = r.one_in(8)
+                            ? r.pick({float64, uint16, int16})
+                            : r.pick({float32, float32, float32, float16, bfloat16, uint8, int8});
   const Channels channels = r.up_to(Channels::last);
   Case c{.placement = {.at_end = r.one_in(2)}};
   c.layouts.input = dense(type, random_shape(r, most_elements), channels);

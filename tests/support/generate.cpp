@@ -59,15 +59,18 @@ DataType random_type(Random& r, Family family) {
       return r.one_in(2) ? uint8 : r.up_to(int64);
     case Family::linear:
     case Family::cubic:
-      return r.one_in(8)
+      return r.one_in(4)
                  ? r.up_to(int64)
                  : r.pick({float32, float32, float32, float16, bfloat16, uint8, uint8, int8});
     case Family::quantized:
       return r.pick({uint8, int8});
     case Family::lp:
       return r.one_in(3) ? float32 : r.up_to(bfloat16);
+    case Family::max:
+    case Family::max_indices:
+      return r.one_in(4) ? float32 : r.up_to(r.one_in(3) ? boolean : int8);
     default:
-      return r.one_in(4) ? float32 : r.up_to(int8);
+      return r.one_in(4) ? float32 : r.up_to(r.one_in(3) ? int16 : int8);
   }
 }
 

@@ -121,8 +121,9 @@ std::string broken_by_plan(const Case& c, const Plan& plan) {
 std::string wrong_answer(const oracle::Answer& answer, const Outcome& outcome) {
   if (std::string fault = misbehaviour(outcome); !fault.empty()) return fault;
   if (outcome.output.shape != answer.shape) return "the shape is not " + describe(answer.shape);
-  if (answer.bits) return different_elements(outcome.output, *answer.bits);
-  return wrong_values(answer, outcome) + different_indices(outcome, answer.indices);
+  return (answer.bits ? different_elements(outcome.output, *answer.bits)
+                      : wrong_values(answer, outcome)) +
+         different_indices(outcome, answer.indices);
 }
 
 std::string different_bits(const Outcome& a, const Outcome& b) {

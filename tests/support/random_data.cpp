@@ -47,7 +47,7 @@ Tensor random_data(Random& random, Family family, DataType type, const Dims& sha
   Tensor data(type, shape);
   const bool moves = family == Family::nearest || family == Family::unpool;
   const bool compares = family == Family::max || family == Family::max_indices;
-  if (moves || (compares && random.one_in(5))) {
+  if (moves || (compares && random.one_in(oracle::size_of(type) == 8 ? 2 : 5))) {
     fill_with_bits(random, data);
     return data;
   }

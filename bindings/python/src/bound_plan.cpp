@@ -51,6 +51,13 @@ Layouts layouts_of(const Request& request, const Operands& operands) {
   return layouts;
 }
 
+void allocate_results(const Layouts& layouts, bool returns_indices, Operands& operands) {
+  if (!operands.output) operands.output = allocate_array(layouts.output);
+  if (returns_indices && !operands.output_indices) {
+    operands.output_indices = allocate_array(*layouts.indices);
+  }
+}
+
 void check_fits(const Tensor& tensor, const Layout& planned, const char* name) {
   if (equivalent(tensor.view.layout, planned)) return;
   raise(PyExc_ValueError, "%s is %s, but the plan is for %s; pass one like it to respool.plan()",
@@ -84,19 +91,27 @@ Operands::Operands(nb::handle x, nb::handle indices, nb::handle out, bool return
 }
 
 BoundPlan::BoundPlan(const Request& request, const Operands& operands)
-    : layouts_(layouts_of(request, operands)),
+    : BoundPlan(request, layouts_of(request, operands)) {}
+
+BoundPlan::BoundPlan(const Request& request, const Layouts& layouts)
+    : layouts_(layouts),
       returns_indices_(request.return_indices),
       plan_(checked(Plan::create(request.op, layouts_, request.execution))) {}
 
+nb::object BoundPlan::run_once(const Request& request, Operands& operands) {
+  const Layouts layouts = layouts_of(request, operands);
+  allocate_results(layouts, request.return_indices, operands);
+  return BoundPlan(request, layouts).run(operands);
+}
+
 nb::object BoundPlan::run(Operands& operands) const {
-  if (!operands.output) operands.output = allocate_array(layouts_.output);
+  allocate_results(layouts_, returns_indices_, operands);
   Buffers buffers{address_of(operands.input, "x"), address_of(*operands.output, "out")};
   if (operands.unpool_indices) {
     buffers.unpool_indices =
         static_cast<const std::int64_t*>(address_of(*operands.unpool_indices, "indices"));
   }
   if (returns_indices_) {
-    if (!operands.output_indices) operands.output_indices = allocate_array(*layouts_.indices);
     buffers.indices = static_cast<std::int64_t*>(address_of(*operands.output_indices, "out[1]"));
   }
   check([&] {

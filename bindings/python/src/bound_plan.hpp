@@ -29,6 +29,9 @@ class BoundPlan {
  public:
   BoundPlan(const Request& request, const Operands& operands);
 
+  // Allocates any results before it plans, since that fails sooner.
+  static nb::object run_once(const Request& request, Operands& operands);
+
   // Runs on the operands that it was made for.
   nb::object run(Operands& operands) const;
   // Runs on any tensors that are laid out like them.
@@ -37,6 +40,8 @@ class BoundPlan {
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
  private:
+  BoundPlan(const Request& request, const Layouts& layouts);
+
   Layouts layouts_;
   bool returns_indices_;
   Plan plan_;

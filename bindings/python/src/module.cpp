@@ -37,7 +37,7 @@ static_assert(bindings::lists_every_operator(kOperators));
 nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords) {
   const Request request(entry.doc.name, entry.defaults, tensors, keywords);
   Operands operands(request);
-  return BoundPlan(request, operands).run(operands);
+  return BoundPlan::run_once(request, operands);
 }
 
 BoundPlan make_plan(nb::handle module, nb::handle function, const nb::args& tensors,
