@@ -16,9 +16,10 @@ class Unpooler : public Runner {
 
   Status run(std::int64_t /*first*/, std::int64_t /*end*/, const Buffers& buffers,
              std::byte* /*scratch*/) const override {
-    if (has_input()) RESPOOL_TRY(check_indices(buffers));
+    const bool by_pixel = has_input() && scalar::goes_by_pixel(unpool_, buffers);
+    if (has_input() && !by_pixel) RESPOOL_TRY(check_indices(buffers));
     RESPOOL_TRY(zero_fill_.run(0, zero_fill_.task_count, buffers, nullptr));
-    if (has_input()) scalar::scatter(unpool_, buffers);
+    if (has_input()) scalar::scatter(unpool_, buffers, by_pixel);
     return {};
   }
 

@@ -1,5 +1,6 @@
 #include "kernels/scalar/unpool.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "kernels/scalar/elements.hpp"
@@ -74,14 +75,63 @@ class Locator {
   std::int64_t base_ = 0;
 };
 
-template <std::int64_t kBytes>
-void scatter_elements(const Unpool& unpool, const std::byte* values, const std::byte* indices,
-                      std::byte* output) {
-  if constexpr (kBytes > 1) {
-    if (bytes_of(unpool.layouts.input.type) < kBytes) {
-      return scatter_elements<kBytes / 2>(unpool, values, indices, output);
+// Calls `visit(line, image)` with the channels of each pixel.
+template <class Visit>
+void for_each_pixel(const Layouts& layouts, const std::byte* values, const std::byte* indices,
+                    const Visit& visit) {
+  Layouts last = layouts;
+  for (Dims* dims : {&last.input.shape, &last.input.strides, &last.indices->strides}) {
+    std::rotate(dims->begin() + 1, dims->begin() + 2, dims->end());
+  }
+  for (std::int64_t image = 0; image < last.input.shape[0]; ++image) {
+    auto visit_line = [&](const Line line) { visit(line, image); };
+    for_each_line(last, values + image * last.input.strides[0] * bytes_of(last.input.type),
+                  indices + image * last.indices->strides[0] * kIndexBytes, 1, visit_line);
+  }
+}
+
+// The elements of a plane, and the stride between them in the output, if that is the same
+// throughout.
+struct Plane {
+  std::int64_t size = 1;
+  std::int64_t stride = 0;
+  bool is_even = true;
+
+  explicit Plane(const Unpool& unpool) {
+    const Dims& shape = unpool.indexed_shape;
+    for (std::size_t axis = shape.size(); axis-- > 2; size *= shape[axis]) {
+      if (size == 1) stride = unpool.layouts.output.strides[axis];
+      is_even &= shape[axis] == 1 || unpool.layouts.output.strides[axis] == Int128{stride} * size;
     }
   }
+};
+
+template <std::int64_t kBytes>
+void scatter_pixels(const Unpool& unpool, const std::byte* values, const std::byte* indices,
+                    std::byte* output) {
+  const Plane plane(unpool);
+  const Dims& strides = unpool.layouts.output.strides;
+  const auto write = [size = plane.size, stride = plane.stride, image_stride = strides[0],
+                      channel_stride = strides[1], output](const Line line, std::int64_t image) {
+    std::int64_t first = image * line.length * size;
+    std::int64_t offset = image * image_stride;
+    for (std::int64_t c = 0; c < line.length; ++c, first += size, offset += channel_stride) {
+      std::memcpy(output + (offset + (line.index(c) - first) * stride) * kBytes,
+                  line.values + c * line.value_stride, kBytes);
+    }
+  };
+  for_each_pixel(unpool.layouts, values, indices, write);
+}
+
+template <std::int64_t kBytes>
+void scatter_elements(const Unpool& unpool, const std::byte* values, const std::byte* indices,
+                      std::byte* output, bool by_pixel) {
+  if constexpr (kBytes > 1) {
+    if (bytes_of(unpool.layouts.input.type) < kBytes) {
+      return scatter_elements<kBytes / 2>(unpool, values, indices, output, by_pixel);
+    }
+  }
+  if (by_pixel) return scatter_pixels<kBytes>(unpool, values, indices, output);
   Locator shared(unpool.indexed_shape, unpool.layouts.output);
   auto write = [&](const Line line) {
     Locator locator = shared;
@@ -116,9 +166,28 @@ std::uint64_t largest_index(const Unpool& unpool, const Buffers& buffers) {
   return largest;
 }
 
-void scatter(const Unpool& unpool, const Buffers& buffers) {
+bool goes_by_pixel(const Unpool& unpool, const Buffers& buffers) {
+  const Plane plane(unpool);
+  if (!plane.is_even || unpool.layouts.indices->strides[1] != 1) return false;
+  // Negative once an index lies before its plane or after it.
+  std::uint64_t strays = 0;
+  const auto size = static_cast<std::uint64_t>(plane.size);
+  const auto search = [&](const Line line, std::int64_t image) {
+    std::uint64_t found = strays;
+    std::uint64_t first = image * line.length * size;
+    for (std::int64_t c = 0; c < line.length; ++c, first += size) {
+      const std::uint64_t place = read<std::uint64_t>(line.indices + c * kIndexBytes) - first;
+      found |= place | (size - 1 - place);
+    }
+    strays = found;
+  };
+  for_each_pixel(unpool.layouts, values_of(buffers), indices_of(buffers), search);
+  return strays >> 63 == 0;
+}
+
+void scatter(const Unpool& unpool, const Buffers& buffers, bool by_pixel) {
   scatter_elements<16>(unpool, values_of(buffers), indices_of(buffers),
-                       static_cast<std::byte*>(buffers.output));
+                       static_cast<std::byte*>(buffers.output), by_pixel);
 }
 
 }  // namespace respool::scalar

@@ -15,7 +15,11 @@ struct Unpool {
 // A negative index counts as larger than any other.
 std::uint64_t largest_index(const Unpool& unpool, const Buffers& buffers);
 
+// Whether the channels lie innermost, and every index names an element of its own channel's plane,
+// as a max pool's do. Then no two channels meet, and they can be taken in memory order.
+bool goes_by_pixel(const Unpool& unpool, const Buffers& buffers);
+
 // Every index is in range.
-void scatter(const Unpool& unpool, const Buffers& buffers);
+void scatter(const Unpool& unpool, const Buffers& buffers, bool by_pixel);
 
 }  // namespace respool::scalar

@@ -81,7 +81,7 @@ Operator random_operator(Random& r, Family family, const Layout& input, std::siz
   return random_resize(r, mode, input.shape, untouched);
 }
 
-// A narrow range makes many duplicates.
+// A narrow range makes many duplicates. A max pool's indices stay in their own planes.
 std::vector<std::int64_t> random_unpool_indices(Random& r, const Case& c) {
   MaxUnpool op = std::get<MaxUnpool>(c.op);
   if (op.convention == Convention::onnx) op.output_shape = {};
@@ -90,6 +90,12 @@ std::vector<std::int64_t> random_unpool_indices(Random& r, const Case& c) {
   if (last < 0 && !indices.empty()) throw oracle::Invalid("no index is in range");
   const std::int64_t first = r.one_in(4) ? std::max<std::int64_t>(0, last - 5) : 0;
   for (std::int64_t& index : indices) index = r.between(first, last);
+  if (indices.empty() || r.one_in(2)) return indices;
+  const std::int64_t planes = c.input.shape[0] * c.input.shape[1];
+  const std::int64_t plane = (last + 1) / planes;
+  for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
+    indices[i] = i / (std::ssize(indices) / planes) * plane + indices[i] % plane;
+  }
   return indices;
 }
 
