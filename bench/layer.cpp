@@ -35,6 +35,12 @@ auto visit_elements(const Tensor& tensor, Function function) {
       return function(tensor.as<std::uint8_t>());
     case DataType::int8:
       return function(tensor.as<std::int8_t>());
+    case DataType::uint16:
+      return function(tensor.as<std::uint16_t>());
+    case DataType::int16:
+      return function(tensor.as<std::int16_t>());
+    case DataType::float64:
+      return function(tensor.as<double>());
     default:
       throw std::runtime_error(std::string("the benchmark has no data of type ") + name(type));
   }
@@ -59,7 +65,7 @@ bool same_bits(const Tensor& a, const Tensor& b) {
 // Without fused multiply-add, a result may round the other way.
 double sse4_tolerance(const Tensor& expected) {
   const Layout layout = expected.view().layout;
-  if (element_size(layout.type) == 1) return 1;
+  if (layout.type >= DataType::uint8) return 1;
   const Tensor zeros(layout);
   const double magnitude = std::max(1.0, expected.distance(zeros));
   if (layout.type == DataType::float32) return 2e-5 * magnitude;

@@ -131,8 +131,8 @@ void set_precision(const Problem& problem, DataType type, const Axes& axes,
     arithmetic.finishes_precisely = folding.precise =
         problem.precise || terms > static_cast<double>(most_exact_terms(type));
     // In 8-byte lanes, a few channels already fill the vectors.
-    if (folding.precise && bytes_of(type) > 1 && folding.axis != axes.last())
-      folding.in_lanes = false;
+    const bool reads_bytes = bytes_of(type) == 1 && &folding == arithmetic.foldings.data();
+    if (folding.precise && !reads_bytes && folding.axis != axes.last()) folding.in_lanes = false;
   }
 }
 

@@ -36,14 +36,15 @@ HWY_INLINE void sum_in_blocks(std::int64_t count, Terms terms, DoubleVector (&su
   unrolled<kVectors>([&](int i) RESPOOL_BODY { totals[i] = WideTotal::zero(); });
   for (std::int64_t begin = 0;; begin += kSumBlock) {
     unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = hn::Zero(Doubles{}); });
+    const std::int64_t end = std::min(begin + kSumBlock, count);
     HWY_UNROLL(1)
-    for (std::int64_t t = begin; t < std::min(begin + kSumBlock, count); ++t) {
+    for (std::int64_t t = begin; t < end; ++t) {
       const auto term = terms(t);
       unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = hn::Add(sums[i], term(i)); });
     }
     if (count <= kSumBlock) return;
     unrolled<kVectors>([&](int i) RESPOOL_BODY { totals[i].add(sums[i]); });
-    if (begin + kSumBlock >= count) break;
+    if (end == count) break;
   }
   unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = totals[i].value(); });
 }

@@ -28,11 +28,14 @@ TEST_P(Choices, OfEveryRowAreTheRecordedOnes) {
   }
 }
 
-// The documented gap: a lone row has no neighbours to put in lanes.
+// The documented gaps: a lone row has no neighbours to put in lanes, and 16-bit integers are
+// converted a window at a time, which must fit the cache.
 bool lacks_vector_kernels(const Job& job) {
   const int axis = job.arithmetic.innermost();
   const double row = axis == kNoAxis ? 0 : static_cast<double>(job.axes[axis].out_length);
-  return elements_in(job.axes, job.output) == row;
+  const double outputs = elements_in(job.axes, job.output);
+  const double window = elements_in(job.axes, job.input) / outputs;
+  return outputs == row || (is_16_bit_integer(job.input.type) && window > 16384);
 }
 
 TEST_P(Choices, NeverMoveContiguousElementsOneByOne) {
