@@ -112,7 +112,8 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
   // Pixels a round number of bytes apart fall into a few sets of the cache.
   const bool round = pixel_of(job, pass.src, inner) * bytes_of(pass.src.type) % 1024 == 0;
-  const double scatter = round ? std::clamp(pieces / 5, 1.0, 2.0) : 1;
+  const double scatter =
+      round && (step > 1.5 || !job.vectors.masks) ? std::clamp(pieces / 5, 1.0, 2.0) : 1;
   return scatter *
          cost_of(job, pass,
                  {.row = row,

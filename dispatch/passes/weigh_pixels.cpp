@@ -24,7 +24,21 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
 }
 
+// A walk would stride through very wide pixels, into a few sets of the cache. That is worth it
+// only where outputs share their sources.
+bool goes_in_order(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
+  const std::int64_t bytes = pixel_of(job, pass.src, two.inner) * bytes_of(DataType::float32);
+  return pass.src.type == DataType::float32 && pass.dst.type == DataType::float32 &&
+         job.axes[two.outer].taps() == 2 && job.axes[two.inner].taps() == 2 && bytes % 1024 == 0 &&
+         (job.axes[two.inner].step() >= 1.5 || (job.vectors.masks && bytes % 4096 == 0));
+}
+
 double cost(const Job& job, const Pass& pass) {
+  if (goes_in_order(job, pass)) {
+    return elements_in(job.axes, pass.dst) / lanes_of(job, DataType::float32) *
+           std::max(3.0, 4 * job.tuning.load);
+  }
   return cost_of_pixels(job, pass, static_cast<double>(job.axes[two_axes(job, pass).outer].taps()));
 }
 
@@ -32,6 +46,7 @@ Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   WeighPixels params{builder.conversion(), builder.axes[two.outer].filter};
   params.channels = channels_in_lanes(builder);
+  params.in_order = goes_in_order(builder.job, builder.pass);
   params.streams_dst = builder.streams_dst();
   RESPOOL_TRY(pack_walked_filter(builder.axes[two.inner], builder.arena, params.walked));
   return builder.add(loops_over_pixels(builder), params);

@@ -38,6 +38,10 @@ bool suits_pixel_walk(const Problem& problem, const Axes& axes, std::span<const 
   if (order.size() < 2 || problem.with_indices || problem.power) return false;
   const int inner = *std::max_element(order.begin(), order.end());
   const Axis& axis = axes[inner];
+  // Very wide pixels are better read in order, even if a third of them are read twice.
+  if (problem.mean && axis.taps() == 3 && axis.step() > 1 && width_inside(axes, inner) >= 192) {
+    return false;
+  }
   return width_inside(axes, inner) >= kNarrowestRow && axis.taps() < kMostUniformTaps &&
          (axis.filter != nullptr || (axis.windows != nullptr && can_walk(*axis.windows) &&
                                      axis.windows->stride < axis.windows->kernel));

@@ -10,6 +10,9 @@ struct WeighPixels : Conversion {
   const Filter* first = nullptr;  // Uniform.
   WalkedFilter walked{};
   std::int64_t channels = 1;
+  // For float32 with two taps on each axis: whether to make each pixel whole, with nothing held.
+  // Pixels are then a multiple of 1024 bytes.
+  bool in_order = false;
   bool streams_dst = false;
 };
 

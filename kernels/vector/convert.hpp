@@ -10,18 +10,25 @@ namespace respool::RESPOOL_TARGET {
 template <class T>
 using Stored = std::conditional_t<sizeof(T) == 2 && !std::is_integral_v<T>, std::uint16_t, T>;
 
+// Without F16C, Highway takes the top exponent for a finite one. This is too long to repeat in
+// every loop.
+template <class D, class V>
+HWY_NOINLINE hn::Vec<D> emulate_widening(D d, V halves) {
+  const auto value = hn::PromoteTo(d, halves);
+  const auto top = hn::Ge(hn::Abs(value), hn::Set(d, 65536.0F));
+  const auto infinity = hn::Set(d, std::numeric_limits<float>::infinity());
+  return hn::Or(value, hn::IfThenElseZero(top, infinity));
+}
+
 template <class T, class D, class V>
 HWY_INLINE hn::Vec<D> widen(D d, V stored) {
   const hn::RebindToSigned<D> ints;
   if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
     return stored;
   } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
-    const auto value = hn::PromoteTo(d, hn::BitCast(hn::Rebind<T, D>{}, stored));
-    if constexpr (HWY_TARGET != HWY_SSE4) return value;
-    // Without F16C, Highway takes the top exponent for a finite one.
-    const auto top = hn::Ge(hn::Abs(value), hn::Set(d, 65536.0F));
-    const auto infinity = hn::Set(d, std::numeric_limits<float>::infinity());
-    return hn::Or(value, hn::IfThenElseZero(top, infinity));
+    const auto halves = hn::BitCast(hn::Rebind<T, D>{}, stored);
+    if constexpr (HWY_TARGET == HWY_SSE4) return emulate_widening(d, halves);
+    return hn::PromoteTo(d, halves);
   } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
     if constexpr (kLanes<D> == 4) {  // One instruction, where a promotion and a shift are two.
       const hn::Repartition<std::uint16_t, D> halves;
@@ -63,9 +70,10 @@ HWY_INLINE auto round_to_bfloat16(D /*d*/, hn::Vec<D> value) {
   return hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), odd));
 }
 
-// What DemoteTo gives where the CPU converts. Highway's emulation for SSE4 varies by version.
+// What DemoteTo gives where the CPU converts. Highway's emulation for SSE4 varies by version. It
+// is too long to repeat in every loop.
 template <class D>
-HWY_INLINE auto round_to_float16(D d, hn::Vec<D> value) {
+HWY_NOINLINE auto round_to_float16(D d, hn::Vec<D> value) {
   const hn::RebindToSigned<D> ints;
   const auto magnitude = hn::Min(hn::Abs(value), hn::Set(d, 65536.0F));
   const auto exponent = hn::And(hn::Max(magnitude, hn::Set(d, 0x1p-14F)),

@@ -184,3 +184,9 @@ def test_calls_keep_no_references():
     with pytest.raises(ValueError, match="shape"):
         respool.resize(Exporter(out), sizes=sizes, out=x)
     assert [sys.getrefcount(each) for each in watched] == before
+
+
+def test_an_impossible_result_fails_to_allocate_before_any_table_is_built():
+    # Planning this would fail too, but for its 2^28 table entries.
+    with pytest.raises(MemoryError):
+        respool.resize(np.ones((2, 2), np.float32), sizes=[2**27, 2**27], mode="linear")
