@@ -107,7 +107,7 @@ bool doubles_planes(const Candidate& candidate, const Resize& op) {
 }
 
 bool resize_gains(const Candidate& candidate, const Resize& op) {
-  // respool interpolates it in float64, without vectors.
+  // respool interpolates it in float64, and has shown no gain on a model.
   if (candidate.type == DataType::int32 && op.mode != ResizeMode::nearest) return false;
   // No fusion or layout makes up for ONNX Runtime's kernels for these.
   if (op.mode == ResizeMode::cubic || op.antialias) return true;
@@ -123,7 +123,7 @@ bool resize_gains(const Candidate& candidate, const Resize& op) {
 bool pooling_gains(const Candidate& candidate) {
   const Node& node = candidate.node;
   if (is_one_of<LpPool, GlobalLpPool>(node.op)) return true;
-  // respool has no vector kernels for it.
+  // respool has shown no gain on a model for it.
   if (candidate.type == DataType::float64 && is_one_of<MaxPool>(node.op)) return false;
   if (node.has_indices || is_one_of<MaxUnpool>(node.op)) return true;
   const Ort::ConstNode at = candidate.graph_node;

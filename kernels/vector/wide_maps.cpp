@@ -1,4 +1,6 @@
 // What happens to each element in float64 lanes: conversions, and finishing.
+#include <cstring>
+
 #include "kernels/params/convert.hpp"
 #include "kernels/params/finishing.hpp"
 #include "kernels/vector/wide.hpp"
@@ -17,14 +19,24 @@ HWY_INLINE void map_wide(const Block& given, const Function& function) {
   for (std::int64_t y = 0; y < block.rows.count; ++y) {
     const std::byte* src = block.src + y * block.rows.src_stride;
     std::byte* dst = block.dst + y * block.rows.dst_stride;
-    if (length < kCount) {
-      store_bytes(function(load_bytes(in, src, length * sizeof(In)), 0), dst, length * sizeof(Out));
-      continue;
+    const auto store_whole = [&](auto results, std::int64_t x) RESPOOL_BODY {
+      hn::StoreU(results, hn::Rebind<Out, Doubles>{}, reinterpret_cast<Out*>(dst) + x);
+    };
+    // It stops a vector early, since qemu 7.2 reads a whole one where a conversion takes half.
+    std::int64_t x = 0;
+    for (; x + 2 * kCount <= length; x += kCount) {
+      store_whole(function(hn::LoadU(in, reinterpret_cast<const In*>(src) + x), x), x);
     }
-    for (std::int64_t next = 0; next < length; next += kCount) {
-      const std::int64_t x = std::min(next, length - kCount);
-      hn::StoreU(function(hn::LoadU(in, reinterpret_cast<const In*>(src) + x), x),
-                 hn::Rebind<Out, Doubles>{}, reinterpret_cast<Out*>(dst) + x);
+    for (; x < length; x += kCount) {
+      const std::int64_t count = std::min(kCount, length - x);
+      HWY_ALIGN In last[2 * kCount] = {};
+      std::memcpy(last, src + x * sizeof(In), count * sizeof(In));
+      const auto results = function(hn::Load(in, last), x);
+      if (count == kCount) {
+        store_whole(results, x);
+      } else {
+        store_bytes(results, dst + x * sizeof(Out), count * sizeof(Out));
+      }
     }
   }
 }

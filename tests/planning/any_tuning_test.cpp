@@ -15,13 +15,14 @@ namespace {
 
 double free_of_cost(const Job& /*job*/, const Pass& pass) { return pass.vectorized ? 0 : 1e9; }
 
-// Every kind of pass, and a few of them for free.
+// Every kind of pass, and a few of them for free: the one called `wanted`, if that is set.
 class RandomCosts {
  public:
-  explicit RandomCosts(Random& r) {
+  RandomCosts(Random& r, const char* wanted) {
     for (std::size_t i = 0; i < kKinds.size(); ++i) {
       copies_[i] = *kKinds[i];
-      if (r.one_in(4)) copies_[i].cost = free_of_cost;
+      if (wanted != nullptr ? wanted == copies_[i].name : r.one_in(4))
+        copies_[i].cost = free_of_cost;
       kinds_[i] = &copies_[i];
     }
   }
@@ -47,13 +48,14 @@ Tuning random_tuning(Random& r, Tuning tuning) {
 
 class AnyTuning : public OnTarget {
  protected:
-  void check(const Case& c, Random& random) {
+  void check(const Case& c, Random& random, const char* wanted = nullptr) {
     SCOPED_TRACE(describe(c));
     TargetChoice choice;
     ASSERT_TRUE(choose_target(target(), choice));
     Machine machine = machine_of(target());
     machine.tuning = random_tuning(random, machine.tuning);
-    const Planned planned(c.op, c.layouts, machine, *choice.kernels, RandomCosts(random).kinds());
+    const Planned planned(c.op, c.layouts, machine, *choice.kernels,
+                          RandomCosts(random, wanted).kinds());
     if (planned.programs() == nullptr) return;
 
     const Executor executor(planned.programs());
@@ -101,11 +103,18 @@ TEST_P(AnyTuning, ReachesEveryKindOfPassOverSeveralTiles) {
   const std::int64_t times = repetitions(5);
   Random random(1);
   for (std::int64_t index = 0; index < repetitions(1000) || kind_run_under(times); ++index) {
-    ASSERT_LT(index, 3000 * times) << "too few layers reach " << kind_run_under(times);
+    ASSERT_LT(index, 20000 * times) << "too few layers reach " << kind_run_under(times);
     Case c = random_layer(index, 12000);
+    // Past the usual number, only layers that reach a missing kind are worth running.
+    const char* wanted = index < repetitions(1000) ? nullptr : kind_run_under(times);
+    if (wanted != nullptr) {
+      const Planned trial(c.op, c.layouts, machine_of(target()), unrunnable_kernels(),
+                          RandomCosts(random, wanted).kinds());
+      if (trial.passes().find(wanted) == std::string::npos) continue;
+    }
     const Family family = std::holds_alternative<Resize>(c.op) ? Family::linear : Family::average;
     c.input = random_data(random, family, c.layouts.input.type, c.layouts.input.shape);
-    ASSERT_NO_FATAL_FAILURE(check(c, random));
+    ASSERT_NO_FATAL_FAILURE(check(c, random, wanted));
   }
 }
 
