@@ -11,6 +11,9 @@ namespace {
 
 // Among thousands of short timings a few are disturbed, so a suspect is timed again for longer.
 constexpr int kSecondLook = 10;
+// After scalar code, Intel's cores run wide vectors slowly for a while. A second look waits that
+// out.
+constexpr Seconds kWakingWideUnits{2e-3};
 
 double greatest_slowdown(std::span<const double> widest_first) {
   double greatest = widest_first.size() > 1 ? 0 : 1;
@@ -28,13 +31,13 @@ std::vector<double> against_narrower(const Workload& workload, const Trial& tria
   std::vector<Call> calls;
   for (const Target target : all) calls.push_back(layer.planned({1, target}));
   const std::size_t widest = std::ranges::find(all, trial.target) - all.begin();
-  const auto measure = [&](Seconds budget) {
-    std::vector<double> figures = time_in_turns(calls, budget);
+  const auto measure = [&](Seconds budget, Seconds warm_up) {
+    std::vector<double> figures = time_in_turns(calls, budget, warm_up);
     figures.push_back(greatest_slowdown(std::span(figures).subspan(widest)));
     return figures;
   };
-  const std::vector<double> figures = measure(trial.budget);
-  return figures.back() > kCliff ? measure(kSecondLook * trial.budget) : figures;
+  const std::vector<double> figures = measure(trial.budget, {});
+  return figures.back() > kCliff ? measure(kSecondLook * trial.budget, kWakingWideUnits) : figures;
 }
 
 std::vector<std::string> narrower_columns() {

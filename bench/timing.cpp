@@ -12,8 +12,11 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kFewestTurns = 3;
 constexpr double kTurnsWanted = 40;
 
-double take_turn(const std::function<void()>& call, Seconds length) {
-  call();
+double take_turn(const std::function<void()>& call, Seconds length, Seconds warm_up) {
+  const auto warm = Clock::now() + warm_up;
+  do {
+    call();
+  } while (Clock::now() < warm);
   const auto start = Clock::now();
   std::size_t count = 0;
   Seconds elapsed{};
@@ -29,13 +32,16 @@ double take_turn(const std::function<void()>& call, Seconds length) {
 
 }  // namespace
 
-std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget) {
+std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget,
+                                  Seconds warm_up) {
   const Seconds turn = budget / (kTurnsWanted * static_cast<double>(calls.size()));
   const auto deadline = Clock::now() + budget;
   std::vector<std::vector<double>> turns(calls.size());
   const std::size_t fewest = budget > Seconds::zero() ? kFewestTurns : 1;
   while (turns[0].size() < fewest || Clock::now() < deadline) {
-    for (std::size_t i = 0; i < calls.size(); ++i) turns[i].push_back(take_turn(calls[i], turn));
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      turns[i].push_back(take_turn(calls[i], turn, warm_up));
+    }
   }
   std::vector<double> medians(calls.size());
   std::ranges::transform(turns, medians.begin(), median);
