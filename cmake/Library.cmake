@@ -52,6 +52,7 @@ endif()
 if(RESPOOL_WITH_TBB)
   set(threads_source dispatch/run/threads.cpp)
   set_property(SOURCE ${threads_source} APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
+  set_property(SOURCE ${threads_source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   # The thread sanitizer would see oneTBB's templates share tasks, but not its binary order them.
   # So the file that holds those templates goes unwatched, and declares what oneTBB guarantees.
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*thread")

@@ -2,10 +2,13 @@
 file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS
   dispatch/*.cpp kernels/scalar/*.cpp tables/*.cpp)
 target_sources(respool PRIVATE ${respool_core_sources} kernels/nan_watch.cpp)
+# Most of these files take less time to compile than the standard library's headers do.
+target_precompile_headers(respool PRIVATE
+  <algorithm> <array> <bitset> <cmath> <numeric> <optional> <span> <tuple> <variant>)
 
 file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # avx512vbmi adds only to the work on bytes. Its other kernels are those of avx512.
-set(respool_vbmi_sources along_bytes.cpp kernel_set.cpp shuffle.cpp weigh_bytes.cpp)
+set(respool_vbmi_sources along_bytes.cpp kernel_set.cpp regroup.cpp shuffle.cpp weigh_bytes.cpp)
 list(TRANSFORM respool_vbmi_sources PREPEND kernels/vector/)
 
 set(respool_highway_sse4 HWY_SSE4)
@@ -65,6 +68,10 @@ foreach(target IN LISTS respool_compiled_targets)
   # Left to itself, GCC moves address arithmetic into the vector registers that the loops need,
   # and loads whole tables before a loop, only to spill them.
   target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize -fno-tree-pre>)
+  # The loops that matter are vectorised and specialised by hand. Copies of the others cost a fifth
+  # of the size and the build time.
+  target_compile_options(respool_${target} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize -fno-split-loops -fno-ipa-cp-clone -fno-split-paths -fno-unswitch-loops>)
   if(NOT target STREQUAL "neon")
     target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mno-stv>)
   endif()

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dispatch/passes/builder.hpp"
+#include "dispatch/schedule/parts.hpp"
 #include "kernels/scalar/elements.hpp"
 #include "tables/errors.hpp"
 
@@ -29,12 +30,13 @@ double estimate_work(const Axes& axes, Route route) {
   return work;
 }
 
-// A program for the outputs that the problem's tables cover. It reads `constant` if that is set.
-Status add_program(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
-                   const std::byte* constant, const Program*& programs) {
+// A program for the outputs that the part's tables cover. It reads `constant` if that is set.
+Status add_program(const Compiler& compiler, const Part& part, const std::byte* constant,
+                   const Program*& programs) {
   Arena& arena = compiler.arena;
-  Job job(problem, compiler.machine);
-  RESPOOL_TRY(job.lay_out(layouts, arena));
+  Job job(part.problem, compiler.machine);
+  job.axes.origin = part.origin;
+  RESPOOL_TRY(job.lay_out(part.layouts, arena));
   Route route;
   RESPOOL_TRY(choose_route(job, compiler.kinds, arena, route));
 
@@ -51,10 +53,6 @@ Status add_program(const Compiler& compiler, const Problem& problem, const Layou
   program->task_count = static_cast<std::int64_t>(
       std::clamp(program->work / kWorkPerTask, 1.0,
                  static_cast<double>(std::min(program->tile_count, kMostTasks))));
-  for (std::size_t i = 0; i < layouts.output.shape.size(); ++i) {
-    program->output_offset +=
-        problem.axes[i].out_begin * layouts.output.strides[i] * bytes_of(job.output.type);
-  }
   if (constant == nullptr && dense_run(job.axes, job.input, job.input.order, kNoAxis).unbroken) {
     program->dense_input_bytes = static_cast<std::size_t>(bytes_in(job.axes, job.input));
   }
@@ -79,7 +77,7 @@ Status add_fill(const Compiler& compiler, const Layout& output, const Box& box,
     broadcast.input.strides[i] = channel_axis == i ? 1 : 0;
   }
   if (channel_axis) values += box[*channel_axis].out_begin * bytes_of(output.type);
-  return add_program(compiler, {.axes = box}, broadcast, values, programs);
+  return add_program(compiler, {{.axes = box}, broadcast}, values, programs);
 }
 
 // The extrapolation value as the output stores it, for each channel that has its own.
@@ -135,7 +133,10 @@ Status Compiler::add_problem(const Problem& problem, const Layouts& layouts,
     all_outside |= problem.axes[i].out_length == 0;
   }
   if (any_outside) RESPOOL_TRY(add_extrapolation(*this, problem, layouts, programs));
-  return all_outside ? Status{} : add_program(*this, problem, layouts, nullptr, programs);
+  if (all_outside) return {};
+  return for_each_part(problem, layouts, arena, [&](const Part& part) {
+    return add_program(*this, part, nullptr, programs);
+  });
 }
 
 Status Compiler::add_zero_fill(const Layout& output, const Program*& programs) const {

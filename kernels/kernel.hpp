@@ -20,6 +20,9 @@ inline constexpr std::int64_t kScratchSlack = 192;
 // Sums restart after this many terms, and the parts are added in float64.
 inline constexpr std::int64_t kSumBlock = 64;
 
+// A sum of this many 8-bit samples fits 16 bits, with or without their zero point.
+inline constexpr std::int64_t kMostShortTerms = 128;
+
 // A pass may pool several axes at once, up to this many taps in all.
 inline constexpr std::int64_t kMostFusedTaps = 32;
 

@@ -20,15 +20,18 @@
   X(BytePixels)          \
   X(WeighBytes)          \
   X(AlongBytes)          \
+  X(Unpack)              \
   X(Pool)                \
   X(Pairs)               \
   X(Stepped)             \
   X(Sliding)             \
   X(Reduce)              \
   X(Argmax)              \
+  X(Locate)              \
   X(Indices)             \
   X(Shuffle)             \
   X(Copy)                \
+  X(Regroup)             \
   X(Transpose)           \
   X(Convert)             \
   X(Finishing)           \
@@ -58,11 +61,13 @@ struct Vectors {
   bool masks = false;
   // Whether the plain maximum of floats returns a NaN. If not, see nan_watch.hpp.
   bool max_keeps_nan = true;
+  // Whether the kernels that fold two axes at once take 16-bit floats too.
+  bool narrow_floats = true;
 
   friend constexpr bool operator==(const Vectors&, const Vectors&) = default;
 };
 
-inline constexpr Vectors kSse4Vectors{16, 16, false, false};
+inline constexpr Vectors kSse4Vectors{16, 16, false, false, false};
 inline constexpr Vectors kAvx2Vectors{32, 16, false, false};
 inline constexpr Vectors kAvx512Vectors{64, 16, true, false};
 inline constexpr Vectors kAvx512VbmiVectors{64, 64, true, false};

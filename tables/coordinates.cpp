@@ -80,11 +80,32 @@ Status cropped(const ResizeAxis& axis, Coordinates& coordinates) {
 }  // namespace
 
 Period period_of(const Coordinates& coordinates) {
-  if (!fits_64_bits(coordinates)) return {coordinates.count, 0};
+  constexpr Int128 kLimit = Int128{1} << 62;
+  if (coordinates.denominator >= kLimit || coordinates.step >= kLimit ||
+      -coordinates.step >= kLimit) {
+    return {coordinates.count, 0};
+  }
   const auto step = static_cast<std::int64_t>(coordinates.step);
   const auto denominator = static_cast<std::int64_t>(coordinates.denominator);
   const std::int64_t common = std::gcd(step, denominator);
   return {denominator / common, step / common};
+}
+
+Repeats find_repeats(const Coordinates& coordinates, std::int64_t length, std::int64_t margin) {
+  if (coordinates.count < kShortestRepeatedAxis || coordinates.step <= 0 || length <= 2 * margin) {
+    return {};
+  }
+  const Period period = period_of(coordinates);
+  if (period.outputs >= coordinates.count) return {};
+  Coordinates inside = coordinates;
+  inside.first -= margin * inside.denominator;
+  keep_inside(length - 1 - 2 * margin, inside);
+  // Whole vectors suit the kernels, if they do not make a repeat too long.
+  const std::int64_t aligned = std::lcm(period.outputs, std::int64_t{16});
+  const std::int64_t unit = aligned <= 8 * kShortestRepeat ? aligned : period.outputs;
+  const std::int64_t outputs = round_up(2 * kShortestRepeat, unit);
+  if (inside.count < 3 * outputs) return {};
+  return {inside.begin, outputs, outputs / period.outputs * period.inputs, inside.count / outputs};
 }
 
 Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& coordinates) {

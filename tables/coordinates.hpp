@@ -5,6 +5,7 @@
 
 #include "respool/operators.hpp"
 #include "tables/fraction.hpp"
+#include "tables/problem.hpp"
 #include "tables/resize_axes.hpp"
 
 namespace respool {
@@ -65,6 +66,10 @@ struct Period {
 
 // At least as long as the axis, if there is none to be found cheaply.
 Period period_of(const Coordinates& coordinates);
+
+// The whole periods that lie at least `margin` from both ends of an input of this length, a few to
+// a repeat. There are none unless they are most of a long axis.
+Repeats find_repeats(const Coordinates& coordinates, std::int64_t length, std::int64_t margin);
 
 // Whether a Walk may use 64 bits, which is several times quicker.
 inline bool fits_64_bits(const Coordinates& coordinates) {

@@ -84,22 +84,6 @@ struct Taps {
   }
 };
 
-// Splits the first tap into halves, quarters and so on until there are `wanted` taps. Added in
-// this order they double exactly, so the result is that of the one tap.
-template <class Weight>
-void pad_taps(std::int32_t count, std::int32_t wanted, std::int32_t* sources, Weight* weights) {
-  const std::int32_t extra = wanted - count;
-  for (std::int32_t t = count - 1; t > 0; --t) {
-    sources[t + extra] = sources[t];
-    weights[t + extra] = weights[t];
-  }
-  for (std::int32_t t = extra; t > 0; --t) {
-    weights[0] /= 2;
-    weights[t] = weights[0];
-    sources[t] = sources[0];
-  }
-}
-
 // Fills in a Filter, one output at a time.
 template <class Integer, class Weight>
 class FilterBuilder {

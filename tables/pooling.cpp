@@ -140,9 +140,9 @@ void set_index_steps(const Dims& shape, bool column_major, Problem& problem) {
   if (plane > kMostExtent) problem.precise = true;
 }
 
-// Whether each output is one input: its own, or the only one.
-bool copies(const Windows& axis) {
-  if (axis.adaptive) return axis.in_length == 1;
+// Whether each output is one input: its own or, if it `may_repeat`, the only one.
+bool copies(const Windows& axis, bool may_repeat) {
+  if (axis.adaptive) return axis.in_length == 1 && (may_repeat || axis.out_length == 1);
   return axis.kernel == 1 && axis.in_length == axis.out_length && axis.all_full();
 }
 
@@ -196,10 +196,12 @@ Status pose_pool(const Operator& op, const Layouts& layouts, Arena& arena, Probl
 
   // Powers and positions arise in a fold, so those operators keep one even if it only copies.
   bool needs_fold = problem.power || problem.with_indices;
+  const bool may_repeat = !repeats_much_work(input_shape, pooling.shape);
   for (std::size_t i = 0; i < input_shape.size(); ++i) {
     problem.axes[i] = {.in_length = input_shape[i], .out_length = pooling.shape[i]};
     if (i < kFirstSpatialAxis) continue;
-    if (copies(pooling.axes[i]) && !(needs_fold && i + 1 == input_shape.size())) continue;
+    if (copies(pooling.axes[i], may_repeat) && !(needs_fold && i + 1 == input_shape.size()))
+      continue;
     problem.axes[i].windows = arena.copy(pooling.axes[i]);
     if (problem.axes[i].windows == nullptr) return out_of_memory("a plan's tables");
     needs_fold = false;

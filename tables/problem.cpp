@@ -20,6 +20,14 @@ Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept 
   return shape;
 }
 
+bool repeats_much_work(const Dims& input, const Dims& output) {
+  double shrinking = 1;
+  for (std::size_t i = 0; i < input.size(); ++i) {
+    if (input[i] > 1) shrinking *= static_cast<double>(input[i]) / static_cast<double>(output[i]);
+  }
+  return shrinking > 2;
+}
+
 Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem) {
   if (const auto* resize = std::get_if<Resize>(&op)) {
     RESPOOL_TRY(pose_resize(*resize, layouts, arena, problem));

@@ -27,6 +27,20 @@ enum class Finish {
   requantize,  // Quantised average.
 };
 
+// The middle of a long axis: outputs [first, first + outputs) come `count` times in a row, each
+// time from `inputs` further on.
+struct Repeats {
+  std::int64_t first = 0;
+  std::int64_t outputs = 0;
+  std::int64_t inputs = 0;
+  std::int64_t count = 0;
+};
+
+// Shorter axes are not worth cutting into Repeats.
+inline constexpr std::int64_t kShortestRepeatedAxis = 8192;
+// Nor are Repeats worth making shorter than about this.
+inline constexpr std::int64_t kShortestRepeat = 512;
+
 struct AxisTable {
   std::int64_t in_length = 0;
   // Outputs [out_begin, out_begin + out_length) come from the table; the rest are extrapolated.
@@ -48,6 +62,9 @@ struct Problem {
   Fold fold = Fold::pick;
   Finish finish = Finish::convert;
   std::array<AxisTable, kMaxRank> axes{};
+  // If it has a count, the picks or filter of `repeated_axis` list the middle only once.
+  Repeats repeats{};
+  std::size_t repeated_axis = 0;
   // Whether float32 is too narrow to compute in.
   bool precise = false;
   bool with_indices = false;
@@ -70,6 +87,10 @@ struct Problem {
     return channel_bias.empty() ? 0 : channel_bias[channel_bias.size() == 1 ? 0 : channel];
   }
 };
+
+// Whether an axis that repeats its only input should have a table, and so be folded last. Without
+// one, each repeat costs all the other folds again.
+bool repeats_much_work(const Dims& input, const Dims& output);
 
 // Checks the operator against checked layouts. Tables are built only for a non-empty output.
 Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem);

@@ -82,14 +82,48 @@ bool outgrows_float32(const Resize& op, const ResizeAxes& axes, const Layouts& l
   return is_16_bit_integer(layouts.output.type) && taps > kMostTaps;
 }
 
-Status build_table(const Resize& op, const ResizeAxis& axis, bool precise, Arena& arena,
-                   AxisTable& table) {
+// Each output lies halfway between the only input and itself, which a stride of zero makes its
+// neighbour.
+Status build_repeating_filter(const ResizeAxis& axis, bool precise, Arena& arena,
+                              AxisTable& table) {
+  table = {.in_length = 2, .out_length = axis.out_length};
+  table.filter =
+      build_filter({.mode = ResizeMode::linear}, {.in_length = 2},
+                   {.first = 1, .denominator = 2, .count = axis.out_length}, precise, arena);
+  return table.folded() ? Status{} : out_of_memory("a plan's tables");
+}
+
+// The longest, if there is room for one more axis over its repeats. Channels have their own
+// factors.
+std::optional<std::size_t> axis_to_repeat(const Problem& problem, const ResizeAxes& axes,
+                                          std::size_t rank) {
+  std::optional<std::size_t> longest;
+  std::int64_t to_reach = kShortestRepeatedAxis;
+  for (std::size_t i = 0; i < rank && rank < kMaxRank; ++i) {
+    if (!needs_table(axes[i]) || axes[i].out_length < to_reach || problem.channel_axis == i)
+      continue;
+    longest = i;
+    to_reach = axes[i].out_length;
+  }
+  return longest;
+}
+
+// If `repeats` is set, the table may list the middle of the axis only once.
+Status build_table(const Resize& op, ResizeAxis axis, bool precise, Arena& arena, AxisTable& table,
+                   Repeats* repeats) {
   table = {.in_length = axis.in_length, .out_length = axis.out_length};
   if (!needs_table(axis)) return {};
   Coordinates coordinates;
   RESPOOL_TRY(map_coordinates(op, axis, coordinates));
   table.out_begin = coordinates.begin;
   table.out_length = coordinates.count;
+  if (repeats != nullptr) {
+    const auto margin = static_cast<std::int64_t>(filter_width(op, axis));
+    *repeats = find_repeats(coordinates, axis.in_length, margin);
+    const std::int64_t unlisted = std::max<std::int64_t>(repeats->count - 1, 0);
+    coordinates.count -= unlisted * repeats->outputs;
+    axis.in_length -= unlisted * repeats->inputs;
+  }
   if (op.mode == ResizeMode::nearest) {
     table.picks = build_picks(op.nearest_mode, axis, coordinates, arena);
   } else if (filter_fits(op, axis, coordinates)) {
@@ -118,11 +152,19 @@ Status pose_resize(const Resize& op, const Layouts& layouts, Arena& arena, Probl
   if (is_empty(shape)) return {};
   RESPOOL_TRY(check_table_size(op, axes, shape));
   problem.precise |= outgrows_float32(op, axes, layouts);
+  const std::optional<std::size_t> longest = axis_to_repeat(problem, axes, shape.size());
+  problem.repeated_axis = longest.value_or(0);
+  constexpr std::int64_t kMostRepeatingEntries = std::int64_t{1} << 24;
+  const bool tables_repeats = op.antialias && repeats_much_work(layouts.input.shape, shape);
   for (std::size_t i = 0; i < shape.size(); ++i) {
-    if (i > 0 && alike(axes[i], axes[i - 1])) {
+    if (tables_repeats && axes[i].in_length == 1 && 2 < shape[i] &&
+        shape[i] <= kMostRepeatingEntries) {
+      RESPOOL_TRY(build_repeating_filter(axes[i], problem.precise, arena, problem.axes[i]));
+    } else if (i > 0 && alike(axes[i], axes[i - 1]) && longest != i && longest != i - 1) {
       problem.axes[i] = problem.axes[i - 1];
     } else {
-      RESPOOL_TRY(build_table(op, axes[i], problem.precise, arena, problem.axes[i]));
+      RESPOOL_TRY(build_table(op, axes[i], problem.precise, arena, problem.axes[i],
+                              longest == i ? &problem.repeats : nullptr));
     }
   }
   return {};

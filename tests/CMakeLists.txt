@@ -24,7 +24,7 @@ respool_set_warnings(respool_test_suite)
 
 add_executable(respool_tests
   accuracy_test.cpp c_interface_test.cpp cases_test.cpp degenerate_test.cpp errors_test.cpp
-  large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp
+  extremes_test.cpp large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp
   regression_test.cpp workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
@@ -34,7 +34,9 @@ respool_set_warnings(respool_tests)
 # In parts, for a parallel ctest.
 add_test(NAME properties COMMAND respool_tests --gtest_filter=Property.*)
 add_test(NAME sweeps COMMAND respool_tests --gtest_filter=Nearest.*:Rows.*:Accuracy.*)
-add_test(NAME contract COMMAND respool_tests --gtest_filter=-Property.*:Nearest.*:Rows.*:Accuracy.*)
+add_test(NAME extremes COMMAND respool_tests --gtest_filter=Extremes.*)
+add_test(NAME contract COMMAND respool_tests
+  --gtest_filter=-Property.*:Nearest.*:Rows.*:Accuracy.*:Extremes.*)
 
 # Apart from the rest, because replacing operator new blinds the sanitizers to some misuse.
 add_executable(respool_allocation_tests allocation_test.cpp support/heap.cpp)
@@ -53,8 +55,8 @@ add_test(NAME guest COMMAND respool_guest_tests)
 
 # These reach inside the library, so they link its objects.
 add_executable(respool_planning_tests
-  planning/any_tuning_test.cpp planning/choices_test.cpp planning/layers.cpp planning/planned.cpp
-  planning/route_test.cpp planning/tiling_test.cpp
+  planning/any_tuning_test.cpp planning/choices_test.cpp planning/growth_test.cpp
+  planning/layers.cpp planning/planned.cpp planning/route_test.cpp planning/tiling_test.cpp
   $<TARGET_OBJECTS:respool> ${respool_vector_objects})
 target_compile_definitions(respool_planning_tests PRIVATE
   RESPOOL_PASSES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/passes.json")

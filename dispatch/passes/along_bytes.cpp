@@ -152,9 +152,10 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const bool fits_output = fits_output_along(job, src, index);
   offer_folded(job, job.after(src), fits_output, offers);
   const TwoAxes two = inner_then_outer(job, src);
-  if (two.foldings == job.arithmetic.count && fits_output) {
-    const Filter& across = *job.axes[two.outer].filter;
-    if (!across.fixed.sums && across.most_taps == 2 * pairs_of(axis)) offers.add(job.output);
+  if (two.foldings != job.arithmetic.count) return;
+  const Filter& across = *job.axes[two.outer].filter;
+  if (!across.fixed.sums && across.most_taps == 2 * pairs_of(axis)) {
+    offers.add(fits_output ? job.output : job.after(src, two.foldings).in_scratch(src.type));
   }
 }
 
@@ -228,10 +229,7 @@ Status prepare(Builder& builder) {
   const int outer = two_axes(builder.job, builder.pass).outer;
   if (outer == kNoAxis) return builder.add(loops_along(builder), params);
   params.across = builder.axes[outer].filter;
-  Nest nest(builder,
-            {.order = builder.pass.src.order, .apart = builder.folded(), .pixel_axis = axis});
-  const TileLoop columns = nest.take(axis);
-  return builder.add(nest.finish(columns, nest.take(outer)), params);
+  return builder.add(loops_over_rows(builder), params);
 }
 
 }  // namespace

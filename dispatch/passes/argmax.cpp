@@ -9,19 +9,20 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !job.problem.with_indices) return;
-  offers.add(job.after(src), job.has_vectors() && src.type == lane_type(job, src) &&
-                                 pixel_of(job, src, folding->axis) > 1);
+  const bool loads = src.type == lane_type(job, src) || widens(job, src);
+  offers.add(job.after(src), job.has_vectors() && loads && pixel_of(job, src, folding->axis) > 1);
 }
 
 double cost(const Job& job, const Pass& pass) {
   const Folding& folding = *job.next(pass.src);
   const double taps = taps_of(job, folding);
   if (!pass.vectorized) return scalar_cost(job, pass, taps);
+  const double row = row_across(job, pass, folding.axis);
   return cost_of(job, pass,
-                 {.row = row_across(job, pass, folding.axis),
-                  .lanes = lanes_of(job, pass.src.type),
+                 {.row = row,
+                  .lanes = lanes_of(job, pass.dst.type),
                   .per_vector = 2.5 * taps + 2 * job.tuning.store,
-                  .per_row = 6 + 3 * taps,
+                  .per_row = 6 + taps * (3 + widening_cost(job, pass, row)),
                   .parts = taps + 2});
 }
 
@@ -29,8 +30,7 @@ Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
   builder.list_runs(axis);
   return builder.add(loops_across(builder),
-                     Argmax{builder.conversion(), builder.axes[axis].windows,
-                            builder.pass.src.positions ? builder.src.size : 0, builder.dst.size});
+                     Argmax{builder.conversion(), builder.axes[axis].windows, builder.positions()});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "dispatch/run/tile.hpp"
 #include "dispatch/schedule/scratch.hpp"
 #include "kernels/params/pooling.hpp"
+#include "kernels/params/positions.hpp"
 #include "kernels/scalar/scalar.hpp"
 #include "tables/errors.hpp"
 
@@ -41,6 +42,10 @@ class Builder {
     return {pass.src.type, pass.dst.type, job.precise(pass.src)};
   }
   [[nodiscard]] Pooling pooling() const;
+  [[nodiscard]] Positions positions() const {
+    return {pass.src.positions ? src.size : 0, pass.dst.positions ? dst.size : 0,
+            pass.src.positions && job.arithmetic.compares_positions};
+  }
   // Whether what the pass writes is worth prefetching.
   [[nodiscard]] bool streams_dst() const;
 

@@ -11,6 +11,21 @@ bool converts_in_vectors(const Job& job, const Buffer& src, DataType type) {
   return !is_64_bit_integer(other) && !(is_float(type) && bytes_of(type) == 2);
 }
 
+bool widens(const Job& job, const Buffer& src) {
+  double window = 1;
+  for (int axis = 0; axis < job.axes.rank; ++axis) {
+    if (!src.folded[axis]) window *= static_cast<double>(job.axes[axis].span());
+  }
+  return window > kSumBlock && src.type != lane_type(job, src) &&
+         converts_in_vectors(job, src, lane_type(job, src));
+}
+
+bool has_reversed_output(const Job& job) {
+  const int last = job.axes.last();
+  const auto is_reversed = [&](int i) { return job.axes[job.output.order[i]].out_stride < 0; };
+  return is_reversed(last) || (last > 0 && is_reversed(last - 1));
+}
+
 bool is_row_of_pixels(const Job& job, const Buffer& src, int axis) {
   for (int i = job.axes.last(); src.order[i] != axis; --i) {
     if (job.axes[src.order[i]].folded() && !src.folded[src.order[i]]) return false;
@@ -50,6 +65,11 @@ double cost_of(const Job& job, const Pass& pass, const Sweep& sweep) {
   const double vectors = std::ceil(sweep.row / sweep.lanes);
   return elements_in(job.axes, pass.dst) / sweep.row *
          (sweep.per_row + parts + vectors * sweep.per_vector);
+}
+
+double widening_cost(const Job& job, const Pass& pass, double row) {
+  const DataType lanes = lane_type(job, pass.src);
+  return pass.src.type == lanes ? 0 : 30 * std::ceil(row / (4 * lanes_of(job, lanes)));
 }
 
 double scalar_cost(const Job& job, const Pass& pass, double taps) {
@@ -95,6 +115,12 @@ double taps_of(const Job& job, const Folding& folding) {
 
 double holding_factor(const Job& job, const Buffer& dst, double lanes) {
   if (dst.place != Place::scratch) return 1;
+  // A tile takes whole pixels, up to a long run of memory.
+  if (const Axis& channels = job.axes[job.axes.last()];
+      !channels.folded() && dst.foldings < job.arithmetic.count) {
+    const double run = job.tuning.shortest_run / static_cast<double>(bytes_of(job.input.type));
+    lanes = std::max(lanes, std::min(static_cast<double>(channels.out_length), run));
+  }
   double bytes = lanes * static_cast<double>(bytes_of(dst.type));
   for (int index = 0; index < job.axes.rank; ++index) {
     const Axis& axis = job.axes[index];

@@ -18,8 +18,8 @@ inline constexpr std::int64_t kMostFloatLanes = kAlignment / sizeof(float);
 // Whether a table with an entry for each element of a row is small enough, and its offsets fit
 // 32 bits.
 inline bool fits_row_table(const Axis& axis, std::int64_t pixel) {
-  constexpr std::int64_t kLongestRow = std::int64_t{1} << 20;
-  return axis.out_length <= kLongestRow / pixel && axis.in_length <= 32 * kLongestRow / pixel;
+  constexpr std::int64_t kLongestRow = std::int64_t{1} << 24;
+  return axis.out_length <= kLongestRow / pixel && axis.in_length <= 8 * kLongestRow / pixel;
 }
 
 // Most vector kernels have float32 on one side.
@@ -32,8 +32,19 @@ inline bool converts_one_side_or_none(DataType src, DataType dst) {
   return src == dst || converts_one_side(src, dst);
 }
 
+// Whether the kernels that fold two axes at once take this float type.
+inline bool is_walked(const Job& job, DataType type) {
+  return job.vectors.narrow_floats ? is_float(type) : type == DataType::float32;
+}
+
 // Whether Convert has a vector kernel from `src` to this type.
 bool converts_in_vectors(const Job& job, const Buffer& src, DataType type);
+
+// Whether a kernel with a Widener should convert `src` itself, as it takes its next Folding.
+bool widens(const Job& job, const Buffer& src);
+
+// Whether the output's rows or its pixels run backwards, which only Regroup writes in vectors.
+bool has_reversed_output(const Job& job);
 
 // The dense elements inside one step of the axis.
 inline std::int64_t pixel_of(const Job& job, const Buffer& buffer, int axis) {
@@ -66,6 +77,13 @@ inline double lanes_of(const Job& job, DataType type) {
   return static_cast<double>(job.vectors.bytes) / static_cast<double>(bytes_of(type));
 }
 
+// Rows of narrow integers take narrower vectors rather than partial ones.
+inline double fitting_lanes(const Job& job, DataType work, double row) {
+  const double lanes = lanes_of(job, work);
+  if (bytes_of(work) > 2) return lanes;
+  return row >= lanes ? lanes : std::max(row, 8.0);
+}
+
 // Of one vector of `work` from or to `stored`.
 inline double load_cost(const Job& job, DataType stored, DataType work = DataType::float32) {
   // A narrow load is itself cheaper, and its conversion mostly hides behind other work.
@@ -85,6 +103,9 @@ struct Sweep {
   double parts = 2;  // Loads and stores that are partial if the row is shorter than a vector.
 };
 double cost_of(const Job& job, const Pass& pass, const Sweep& sweep);
+
+// What a Widener adds to each tap of a row.
+double widening_cost(const Job& job, const Pass& pass, double row);
 
 // A loop that takes `taps` elements for each one that it writes.
 double scalar_cost(const Job& job, const Pass& pass, double taps = 1);

@@ -9,7 +9,12 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.arithmetic.fixed_point) return;
   if (job.complete(src) && src.type != job.output.type) {
-    offers.add(job.output, converts_in_vectors(job, src, job.output.type));
+    const bool vectors = converts_in_vectors(job, src, job.output.type);
+    offers.add(job.output, vectors);
+    if (has_reversed_output(job)) offers.add(src.in_scratch(job.output.type), vectors);
+  }
+  if (job.sums_in_shorts(src) && src.type != DataType::int16) {
+    offers.add(src.in_scratch(DataType::int16));
   }
   // Nearest copies bits.
   const bool computes =

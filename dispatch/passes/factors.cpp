@@ -12,9 +12,14 @@ Status pack_factors(const Job& job, Arena& arena, ChannelFactors& factors) {
   auto* scales = arena.allocate<float>(length);
   auto* biases = arena.allocate<float>(length);
   if (scales == nullptr || biases == nullptr) return out_of_memory("a plan's tables");
+  const bool flipped =
+      std::any_of(job.axes.list.begin(), job.axes.list.begin() + job.axes.rank,
+                  [](const Axis& each) { return each.is_channel && each.flipped; });
   for (std::int64_t i = 0; i < length; ++i) {
-    scales[i] = problem.scale_of(axis.out_begin + i % axis.out_length);
-    biases[i] = problem.bias_of(axis.out_begin + i % axis.out_length);
+    const std::int64_t step = i % axis.out_length;
+    const std::int64_t channel = axis.out_begin + (flipped ? axis.out_length - 1 - step : step);
+    scales[i] = problem.scale_of(channel);
+    biases[i] = problem.bias_of(channel);
   }
   const ValueRange range = range_of(job.input.type);
   factors = {axis.out_length,           scales,       biases,

@@ -11,31 +11,42 @@ bool averages_integers(Finish finish) {
   return finish == Finish::divide || finish == Finish::requantize;
 }
 
+// Whether `src` has sums of 8-bit samples in 16 bits.
+bool has_short_sums(const Job& job, const Buffer& src) {
+  return job.has_vectors() && src.type == DataType::int16 && is_8_bit_integer(job.output.type);
+}
+
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.next(src) != nullptr || src.finished) return;
   const Finish finish = job.problem.finish;
-  const bool vectors = job.computes_in_vectors(src) &&
-                       (finish == Finish::affine ? converts_one_side(src.type, job.output.type)
-                                                 : src.type == DataType::float32);
+  const bool vectors = has_short_sums(job, src) ||
+                       (job.computes_in_vectors(src) &&
+                        (finish == Finish::affine ? converts_one_side(src.type, job.output.type)
+                                                  : src.type == DataType::float32));
   offers.add(job.output, vectors);
+  Buffer finished = src.in_scratch(job.output.type);
+  finished.finished = true;
   if (job.computes_in_wide_lanes(src) && (finish == Finish::divide || finish == Finish::root)) {
-    Buffer finished = src.in_scratch(src.type);
-    finished.finished = true;
-    return offers.add(src.type == job.output.type ? job.output : finished);
+    return offers.add(src.type == job.output.type ? job.output : finished.in_scratch(src.type));
   }
   // Divisors change from row to row, but not from one lane of planes to the next.
   const int lanes = innermost(job.axes, src);
-  if (vectors && averages_integers(finish) && lanes != innermost(job.axes, job.output) &&
-      !job.axes[lanes].folded()) {
-    Buffer finished = src.in_scratch(DataType::float32);
-    finished.finished = true;
-    offers.add(finished);
-  }
+  const bool has_planes_in_lanes = averages_integers(finish) &&
+                                   lanes != innermost(job.axes, job.output) &&
+                                   !job.axes[lanes].folded();
+  if (vectors && (has_planes_in_lanes || has_reversed_output(job))) offers.add(finished);
 }
 
 double cost(const Job& job, const Pass& pass) {
   const Finish finish = job.problem.finish;
-  const double each = mapping_cost(job, pass, finish == Finish::affine ? 1 : 4);
+  const auto row = static_cast<double>(shared_row(job, pass));
+  const double each = has_short_sums(job, pass.src) && row > 1
+                          ? cost_of(job, pass,
+                                    {.row = row,
+                                     .lanes = fitting_lanes(job, DataType::int16, row),
+                                     .per_vector = 6,
+                                     .per_row = 2})
+                          : mapping_cost(job, pass, finish == Finish::affine ? 1 : 4);
   const int lanes = innermost(job.axes, pass.dst);
   if (!averages_integers(finish) || lanes == kNoAxis) return each;
   // Where divisors vary along the axis in lanes, each of its rows is a loop of its own.
@@ -109,12 +120,13 @@ struct SplittingCall : KernelCall<Finishing> {
 };
 
 Status pack_divisors(const Windows& windows, std::int64_t pixel, Arena& arena, Finishing& params) {
-  const std::int64_t length = windows.out_length * pixel + kMostFloatLanes;
+  constexpr std::int64_t kMostShortLanes = 2 * kMostFloatLanes;
+  const std::int64_t length = windows.out_length * pixel + kMostShortLanes;
   auto* counts = arena.allocate<float>(length);
   auto* divisors = arena.allocate<float>(length);
   if (counts == nullptr || divisors == nullptr) return out_of_memory("a plan's tables");
-  std::fill_n(counts + length - kMostFloatLanes, kMostFloatLanes, 1);
-  std::fill_n(divisors + length - kMostFloatLanes, kMostFloatLanes, 1);
+  std::fill_n(counts + length - kMostShortLanes, kMostShortLanes, 1);
+  std::fill_n(divisors + length - kMostShortLanes, kMostShortLanes, 1);
   for (std::int64_t j = 0; j < windows.out_length; ++j) {
     const Window window = windows.at(j);
     std::fill_n(counts + j * pixel, pixel, static_cast<float>(window.count));
@@ -184,7 +196,11 @@ Status prepare(Builder& builder) {
   if (averages_integers(problem.finish)) RESPOOL_TRY(plan_average(builder, call));
   Nesting nesting{.unextended = call.split_axes};
   if (call.tabled_axis != kNoAxis) nesting.unextended.set(call.tabled_axis);
-  call.loops = loops_by_element(builder, nesting);
+  // The factors repeat only after all the channels.
+  if (call.params.interleaved && builder.tiling[call.channel_axis].tiles > 1) {
+    nesting.unextended.set(call.channel_axis);
+  }
+  call.loops = loops_by_element(builder, nesting, has_short_sums(builder.job, builder.pass.src));
   return builder.add(call);
 }
 

@@ -1,7 +1,10 @@
 // The last pass of a maximum with indices: it stores the values, and widens their positions.
 #include "kernels/params/indices.hpp"
 
+#include <numeric>
+
 #include "dispatch/passes/common.hpp"
+#include "dispatch/sort.hpp"
 
 namespace respool {
 namespace {
@@ -23,6 +26,24 @@ double cost(const Job& job, const Pass& pass) {
                   .per_row = 8});
 }
 
+// Leaves `digits` empty if positions already count as the indices do.
+Status list_digits(const Builder& builder, std::span<const Digit>& digits) {
+  const PerAxis<std::int64_t>& steps = builder.job.arithmetic.index_steps;
+  if (steps == PerAxis<std::int64_t>{}) return {};
+  PerAxis<int> order{};
+  std::iota(order.begin(), order.end(), 0);
+  sort_falling(order.data(), builder.axes.rank,
+               [&](int axis) { return builder.axes[axis].logical; });
+  auto* list = builder.arena.allocate<Digit>(kMaxRank);
+  if (list == nullptr) return out_of_memory("a plan");
+  std::size_t count = 0;
+  for (const int axis : std::span(order).first(builder.axes.rank)) {
+    if (builder.axes[axis].folded()) list[count++] = {builder.axes[axis].in_length, steps[axis]};
+  }
+  digits = {list, count};
+  return {};
+}
+
 Status prepare(Builder& builder) {
   const Pass pass = builder.pass;
   builder.pass.kind = pass.src.type == pass.dst.type ? &kCopy : &kConvert;
@@ -37,7 +58,10 @@ Status prepare(Builder& builder) {
   for (int axis = 0; axis < builder.axes.rank; ++axis) {
     nesting.indexed[axis] = !builder.axes[axis].folded();
   }
-  return builder.add(loops_by_element(builder, nesting), Indices{builder.job.precise(pass.src)});
+  Indices params{builder.job.precise(pass.src)};
+  RESPOOL_TRY(list_digits(builder, params.digits));
+  builder.pass.vectorized &= params.digits.empty();
+  return builder.add(loops_by_element(builder, nesting), params);
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ Loops loops_along(const Builder& builder) {
   return nest.finish(columns, nest.take_innermost());
 }
 
-Loops loops_by_element(const Builder& builder, Nesting nesting) {
+Loops loops_by_element(const Builder& builder, Nesting nesting, bool with_planes) {
   nesting.order = builder.pass.dst.order;
   Nest nest(builder, nesting);
   // A vector kernel follows picks only from row to row.
@@ -127,8 +127,11 @@ Loops loops_by_element(const Builder& builder, Nesting nesting) {
     picked |= loop.loop.picks != nullptr;
     return !picked;
   });
-  Loops& loops = nest.finish(columns, nest.take_innermost());
-  loops.contiguous = columns.axis == kNoAxis || is_contiguous(builder, columns.loop);
+  const bool contiguous = columns.axis == kNoAxis || is_contiguous(builder, columns.loop);
+  const TileLoop rows = nest.take_innermost();
+  Loops& loops =
+      nest.finish(columns, rows, with_planes && contiguous ? nest.take_innermost() : TileLoop{});
+  loops.contiguous = contiguous;
   return loops;
 }
 

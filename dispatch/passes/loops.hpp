@@ -55,6 +55,6 @@ Loops loops_across(const Builder& builder, bool with_planes = false);
 // For a fold within rows.
 Loops loops_along(const Builder& builder);
 // For a pass that moves or maps elements, in the order that it writes.
-Loops loops_by_element(const Builder& builder, Nesting nesting = {});
+Loops loops_by_element(const Builder& builder, Nesting nesting = {}, bool with_planes = false);
 
 }  // namespace respool

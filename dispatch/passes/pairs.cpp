@@ -36,6 +36,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       row.in_stride != bytes_of(src.type)) {
     return;
   }
+  if (is_float(src.type) && !is_walked(job, src.type)) return;
   Buffer dst = job.after(src, job.arithmetic.count);
   // Floats keep their type, which a sum can afford only at the end.
   if (is_float(src.type)) dst.type = src.type;
@@ -45,11 +46,10 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 double cost(const Job& job, const Pass& pass) {
   const DataType work = job.work_type(pass.src);
   const auto row = static_cast<double>(job.axes[job.axes.last()].out_length);
-  const double lanes = lanes_of(job, work);
   const double loads = 2 * (job.problem.with_indices ? 4 : taps_of(job, *job.next(pass.src)));
   return cost_of(job, pass,
                  {.row = row,
-                  .lanes = is_8_bit_integer(work) ? std::clamp(row, 8.0, lanes) : lanes,
+                  .lanes = fitting_lanes(job, work, row),
                   .per_vector = loads * load_cost(job, pass.src.type, work) + 1 +
                                 store_cost(job, pass.dst.type, work),
                   .per_row = 4,
@@ -63,11 +63,15 @@ Status prepare(Builder& builder) {
   while (!folded[axis]) --axis;
   Nest nest(builder, {.order = builder.pass.src.order, .apart = folded, .indexed = folded});
   const TileLoop columns = nest.take(last);
-  Loops& loops = nest.finish(columns, nest.take(axis));
+  const TileLoop rows = nest.take(axis);
+  // Planes from outside a third pooled axis would be read out of order.
+  const bool with_planes = folded.count() == 2 && !builder.pass.dst.positions;
+  Loops& loops = nest.finish(columns, rows, with_planes ? nest.take_innermost() : TileLoop{});
   loops.pooled = folded;
   builder.list_runs(axis);
-  return builder.add(loops, Pairs{builder.pooling(), builder.axes[axis].windows,
-                                  builder.pass.dst.positions ? builder.dst.size : 0});
+  return builder.add(
+      loops, Pairs{builder.pooling(), builder.axes[axis].windows, builder.axes[last].out_length,
+                   builder.pass.dst.positions ? builder.dst.size : 0});
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ double taps_across(const Job& job, const TwoAxes& two) {
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_float(src.type)) return;
+  if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_walked(job, src.type)) return;
   const TwoAxes two = outer_then_inner(job, src);
   if (two.foldings == 0 || !has_channels_in_lanes(job, src, src.order, two.inner) ||
       !can_walk(*job.axes[two.inner].windows)) {

@@ -7,7 +7,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_float(src.type)) return;
+  if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_walked(job, src.type)) return;
   const TwoAxes two = inner_then_outer(job, src);
   if (two.foldings == 0 || two.further.any()) return;
   const Windows& first = *job.axes[two.inner].windows;

@@ -19,7 +19,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const bool has_kernel =
       job.computes_in_vectors(src) ||
       (job.has_vectors() && is_8_bit_integer(src.type) && job.problem.fold == Fold::sum) ||
-      (job.computes_in_wide_lanes(src) && axis == job.axes.last());
+      ((job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src))) &&
+       axis == job.axes.last());
   if (!has_kernel || !dense_through(job.axes, src, src.order, axis) ||
       pixel_of(job, src, axis) != channels_of(job, axis) ||
       (axis != job.axes.last() && innermost(job.axes, src) != job.axes.last())) {
@@ -32,10 +33,11 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 double cost(const Job& job, const Pass& pass) {
   const double taps = taps_of(job, *job.next(pass.src));
   if (!pass.vectorized) return scalar_cost(job, pass, taps);
+  const bool takes_bytes =
+      bytes_of(pass.src.type) == 1 && job.next(pass.src)->axis == job.axes.last();
+  const DataType work = takes_bytes ? pass.src.type : lane_type(job, pass.src);
   return elements_in(job.axes, pass.dst) *
-         (10 + taps /
-                   lanes_of(job, bytes_of(pass.src.type) == 8 ? pass.src.type : DataType::float32) *
-                   load_cost(job, pass.src.type));
+         (10 + taps / lanes_of(job, work) * load_cost(job, pass.src.type, work));
 }
 
 Needs needs(const Job& job, const Pass& pass) {

@@ -20,17 +20,19 @@ bool can_pick_from_pairs(const Job& job, const Buffer& src, int axis) {
 
 void offer_foldings(const Job& job, const Buffer& src, int count, int axis, Offers& offers) {
   const DataType type = job.output.type;
-  const bool has_type = converts_one_side_or_none(src.type, type) && is_float(type);
-  offer_folded(job, job.after(src, count), has_type && fits_output_along(job, src, axis), offers);
+  const bool has_type = converts_one_side_or_none(src.type, type) && is_walked(job, type);
+  offer_folded(job, job.after(src, count).in_scratch(DataType::float32),
+               has_type && fits_output_along(job, src, axis), offers);
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || job.problem.fold == Fold::pick || job.problem.with_indices ||
-      !job.computes_in_vectors(src) || job.work_type(src) != DataType::float32 ||
-      (job.problem.fold == Fold::max && !is_float(src.type))) {
+      job.arithmetic.fixed_point || !job.computes_in_vectors(src)) {
     return;
   }
+  const bool loads_bytes = job.vectors.narrow_floats && job.problem.fold != Fold::max;
+  if (is_8_bit_integer(src.type) ? !loads_bytes : !is_walked(job, src.type)) return;
   const TwoAxes two = outer_then_inner(job, src);
   if (two.foldings > 0 && two.further.none() && has_few_taps(job.axes[two.outer]) &&
       can_pick_from_pairs(job, src, two.inner)) {

@@ -1,4 +1,4 @@
-// Long overlapping maxima across rows, at a cost that does not grow with the window.
+// Long overlapping windows across rows, at a cost that does not grow with their length.
 #include "kernels/params/sliding.hpp"
 
 #include "dispatch/passes/common.hpp"
@@ -6,46 +6,65 @@
 namespace respool {
 namespace {
 
+// Maxima and integer sums are the same in any order, but ties and float sums are not.
+bool is_allowed(const Job& job, const Folding& folding) {
+  const Windows* windows = job.axes[folding.axis].windows;
+  if (windows == nullptr || windows->adaptive || !folding.alone() || folding.in_lanes) return false;
+  if (job.problem.with_indices && !job.arithmetic.compares_positions) return false;
+  if (job.problem.fold == Fold::sum && is_float(job.input.type)) return folding.slides;
+  return windows->out_length > 2 && windows->kernel > 2 &&
+         windows->most_taps() * windows->out_length > 2 * windows->in_length;
+}
+
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
-  if (folding == nullptr || job.problem.fold != Fold::max || job.problem.with_indices ||
-      !job.computes_in_vectors(src) || folding->in_lanes || !folding->alone()) {
-    return;
+  if (folding == nullptr || !is_allowed(job, *folding)) return;
+  Buffer dst = job.after(src);
+  if (job.problem.fold == Fold::sum) dst.type = lane_type(job, src);
+  const bool loads = src.type == dst.type || (is_8_bit_integer(src.type) && !job.precise(src) &&
+                                              job.problem.fold == Fold::sum);
+  const bool vectors = job.has_vectors() && loads && pixel_of(job, src, folding->axis) > 1;
+  if (job.complete(dst) && dst.type == job.output.type &&
+      (!vectors || fits_output_across(job, src, folding->axis))) {
+    offers.add(job.output, vectors);
   }
-  const Windows& windows = *job.axes[folding->axis].windows;
-  if (windows.adaptive || windows.dilation != 1 || windows.kernel <= 2 * windows.stride ||
-      !windows.none_outside() || src.type != job.work_type(src) ||
-      pixel_of(job, src, folding->axis) == 1) {
-    return;
-  }
-  offer_folded(job, job.after(src),
-               src.type == job.output.type && fits_output_across(job, src, folding->axis), offers);
+  offers.add(dst, vectors);
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const int axis = job.next(pass.src)->axis;
-  const double loads = 2 * job.axes[axis].step() + 1;
+  const Axis& axis = job.axes[job.next(pass.src)->axis];
+  const Windows& windows = *axis.windows;
+  // Each input is in one suffix and one prefix.
+  const double loads =
+      1 + std::min(static_cast<double>(axis.taps()),
+                   2 * static_cast<double>(axis.in_length) / static_cast<double>(axis.out_length));
+  // With dilation, a few outputs may be all that share a pivot.
+  const double per_hinge =
+      std::min(static_cast<double>(windows.kernel * std::gcd(windows.stride, windows.dilation)) /
+                   axis.step(),
+               static_cast<double>(axis.out_length) / static_cast<double>(windows.dilation));
+  if (!pass.vectorized) return scalar_cost(job, pass, loads + 3);
+  const double each = job.problem.with_indices ? 3 : 1;
   return cost_of(job, pass,
-                 {.row = row_across(job, pass, axis),
-                  .lanes = lanes_of(job, pass.src.type),
-                  .per_vector = loads * job.tuning.load + 2 * job.tuning.store + 1,
-                  .per_row = 8,
+                 {.row = row_across(job, pass, job.next(pass.src)->axis),
+                  .lanes = lanes_of(job, pass.dst.type),
+                  .per_vector = each * (loads * job.tuning.load + 2 * job.tuning.store + 1),
+                  .per_row = 5 + 40 / std::max(per_hinge, 1.0),
                   .parts = loads + 2});
 }
 
 Needs needs(const Job& job, const Pass& pass) {
   const int axis = job.next(pass.src)->axis;
   Needs needs;
-  needs.least[axis] = 2 * static_cast<double>(job.axes[axis].span());
+  // Each tile reads up to a span more than its own share.
+  needs.least[axis] = static_cast<double>(job.axes[axis].span()) / 2 / job.axes[axis].mean_step();
   return needs;
 }
 
 Status prepare(Builder& builder) {
-  const Loops loops = loops_across(builder);
-  // A tile that is one element wide has no columns to put in lanes.
-  if (!loops.contiguous) return kPool.prepare(builder);
-  return builder.add(loops,
-                     Sliding{builder.pooling(), builder.axes[builder.folding().axis].windows});
+  return builder.add(loops_across(builder),
+                     Sliding{builder.pooling(), builder.axes[builder.folding().axis].windows,
+                             builder.positions()});
 }
 
 }  // namespace

@@ -13,8 +13,9 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || src.place != Place::scratch || job.problem.with_indices ||
-      job.axes[folding->axis].windows == nullptr || !job.computes_in_vectors(src) ||
-      folding->in_lanes || !folding->alone() || src.type != job.work_type(src)) {
+      job.axes[folding->axis].windows == nullptr ||
+      !(job.computes_in_vectors(src) || job.sums_in_shorts(src)) || folding->in_lanes ||
+      folding->slides || !folding->alone() || src.type != job.work_type(src)) {
     return;
   }
   const int axis = folding->axis;
@@ -25,7 +26,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       !fits_row_table(job.axes[axis], pixel) || !is_row_of_pixels(job, src, axis)) {
     return;
   }
-  const bool has_type = job.problem.mean || job.output.type == src.type;
+  const bool has_type =
+      job.problem.mean ? is_walked(job, job.output.type) : job.output.type == src.type;
   offer_folded(job, job.after(src), has_type && fits_output_along(job, src, axis), offers);
 }
 
@@ -33,14 +35,13 @@ double cost(const Job& job, const Pass& pass) {
   const int index = job.next(pass.src)->axis;
   const Axis& axis = job.axes[index];
   const auto row = static_cast<double>(axis.out_length * pixel_of(job, pass.src, index));
-  const double lanes = lanes_of(job, pass.src.type);
   const auto taps = static_cast<double>(axis.windows->kernel);
   const double loads = axis.step() * taps * (axis.step() == 2 && taps <= 4 ? 0.7 : 1);
   // Padding also keeps the pass before from running on from one row into the next.
   return cost_of(
       job, pass,
       {.row = row,
-       .lanes = is_8_bit_integer(pass.src.type) ? std::clamp(row, 8.0, lanes) : lanes,
+       .lanes = fitting_lanes(job, pass.src.type, row),
        .per_vector = 1.2 * loads * job.tuning.load + store_cost(job, pass.dst.type, pass.src.type),
        .per_row = (axis.windows->dilation == 1 ? 8 : 12) +
                   (is_8_bit_integer(pass.src.type) ? 2 * taps * job.tuning.load : 0),

@@ -185,6 +185,7 @@ StepFormat format_for(const Vectors& vectors, const Axis& axis, std::int64_t pix
       (axis.step() > 4 || (out_row % width == width / 2 && out_row < 16 * width))) {
     width /= 2;
   }
+  // Where outputs repeat their sources, one block feeds both halves, by the cheapest permute.
   if (axis.picks != nullptr && width == 2 * kBlock && axis.step() <= 0.5 && pixel_bytes <= 4 &&
       in_row >= kBlock) {
     return {width, kBlock, pixel_bytes % 4 != 0 ? 1 : 4};

@@ -46,9 +46,10 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
     dst.order = order;
     if (innermost(job.axes, dst) != innermost(job.axes, src)) offers.add(dst);
   };
+  const bool has_rows = pixel_of(job, job.output, kNoAxis) > 1;
   if (innermost(job.axes, src) != innermost(job.axes, job.output) &&
-      pixel_of(job, job.output, kNoAxis) > 1) {
-    if (job.complete(src) && src.type == job.output.type) return offers.add(job.output);
+      (has_rows || has_reversed_output(job))) {
+    if (has_rows && job.complete(src) && src.type == job.output.type) return offers.add(job.output);
     offer_order(job.output.order);
   }
   if (folding == nullptr) return;

@@ -39,6 +39,15 @@ TwoAxes next_two(const Job& job, const Buffer& src, bool inner_first) {
   return any_order || in_order ? two : TwoAxes{};
 }
 
+Loops loops_with_rows_in_lanes(const Builder& builder, bool with_planes) {
+  const TwoAxes two = two_axes(builder.job, builder.pass);
+  Nest nest(builder,
+            {.order = builder.pass.src.order, .apart = builder.folded(), .pixel_axis = two.inner});
+  const TileLoop columns = nest.take(two.inner);
+  const TileLoop rows = two.outer != kNoAxis ? nest.take(two.outer) : nest.take_innermost();
+  return nest.finish(columns, rows, with_planes ? nest.take_innermost() : TileLoop{});
+}
+
 }  // namespace
 
 TwoAxes outer_then_inner(const Job& job, const Buffer& src) { return next_two(job, src, false); }
@@ -112,8 +121,9 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
   // Pixels a round number of bytes apart fall into a few sets of the cache.
   const bool round = pixel_of(job, pass.src, inner) * bytes_of(pass.src.type) % 1024 == 0;
-  const double scatter =
-      round && (step > 1.5 || !job.vectors.masks) ? std::clamp(pieces / 5, 1.0, 2.0) : 1;
+  const double scatter = round && (step > 1.5 || !job.vectors.masks)
+                             ? std::clamp(pieces / 5, 1.0, walked.filter != nullptr ? 2 : 1.2)
+                             : 1;
   return scatter *
          cost_of(job, pass,
                  {.row = row,
@@ -128,7 +138,7 @@ Needs needs_of_pixels(const Job& job, const Pass& pass) {
   Needs needs = whole_pixels(job, pass.src, inner);
   const double row = pass.dst.place == Place::output ? 16 * job.tuning.longest_whole_row
                                                      : job.tuning.shortest_run / sizeof(float);
-  needs.least[inner] = row / static_cast<double>(pixel_of(job, pass.src, inner));
+  needs.liked[inner] = row / static_cast<double>(pixel_of(job, pass.src, inner));
   return needs;
 }
 
@@ -149,20 +159,15 @@ Loops loops_over_pixels(const Builder& builder) {
 Needs needs_of_planes(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   Needs needs = whole_pixels(job, pass.src, two.inner);
-  needs.least[two.inner] =
+  needs.liked[two.inner] =
       job.tuning.longest_whole_row / static_cast<double>(pixel_of(job, pass.src, two.inner));
-  if (two.outer != kNoAxis) needs.least[two.outer] = kBandRows / 2.0;
+  if (two.outer != kNoAxis) needs.liked[two.outer] = kBandRows / 2.0;
   return needs;
 }
 
-Loops loops_over_planes(const Builder& builder) {
-  const TwoAxes two = two_axes(builder.job, builder.pass);
-  Nest nest(builder,
-            {.order = builder.pass.src.order, .apart = builder.folded(), .pixel_axis = two.inner});
-  const TileLoop columns = nest.take(two.inner);
-  const TileLoop rows = two.outer != kNoAxis ? nest.take(two.outer) : nest.take_innermost();
-  return nest.finish(columns, rows, nest.take_innermost());
-}
+Loops loops_over_planes(const Builder& builder) { return loops_with_rows_in_lanes(builder, true); }
+
+Loops loops_over_rows(const Builder& builder) { return loops_with_rows_in_lanes(builder, false); }
 
 const float* pack_scales(const Windows& windows, std::int64_t pixel, const Pooling& pooling,
                          Arena& arena) {

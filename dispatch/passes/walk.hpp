@@ -37,6 +37,8 @@ Loops loops_over_pixels(const Builder& builder);
 // With rows in lanes. The columns are the inner axis, the rows the outer, and then come planes.
 Needs needs_of_planes(const Job& job, const Pass& pass);
 Loops loops_over_planes(const Builder& builder);
+// The same for a kernel that takes no planes.
+Loops loops_over_rows(const Builder& builder);
 
 // For a mean within rows: a factor for each element of an output row. Null if memory runs out.
 const float* pack_scales(const Windows& windows, std::int64_t pixel, const Pooling& pooling,

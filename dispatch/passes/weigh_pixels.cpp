@@ -7,7 +7,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (!job.weighs_floats() || !is_float(src.type)) return;
+  if (!job.weighs_floats() || !is_walked(job, src.type)) return;
   const TwoAxes two = outer_then_inner(job, src);
   if (two.foldings == 0 || !job.axes[two.outer].filter->uniform() ||
       !is_among(kWalkedFilterTaps, job.axes[two.inner].taps()) ||
@@ -16,7 +16,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
   const Buffer folded = job.after(src, two.foldings);
   const DataType type = job.output.type;
-  if (job.complete(folded) && is_float(type) && (src.type == type || src.type == folded.type) &&
+  if (job.complete(folded) && is_walked(job, type) &&
+      (src.type == type || src.type == folded.type) &&
       has_channels_in_lanes(job, job.output, src.order, two.inner)) {
     offers.add(job.output);
   } else if (src.type == folded.type) {

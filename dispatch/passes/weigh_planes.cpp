@@ -16,7 +16,16 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
     return;
   }
   offer_folded(job, job.after(src, two.foldings),
-               is_float(job.output.type) && fits_output_along(job, src, two.inner), offers);
+               is_walked(job, job.output.type) && fits_output_along(job, src, two.inner), offers);
+}
+
+// Strips would write such rows out of order.
+bool goes_in_order(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
+  return job.tuning.hides_work_behind_stores && job.axes[two.inner].taps() == 2 &&
+         pass.dst.type == DataType::float32 &&
+         row_along(job, pass, two.inner) >= 16 * lanes_of(job, DataType::float32) &&
+         bytes_in(job.axes, pass.dst) > 2 * job.tuning.cached_bytes;
 }
 
 double cost(const Job& job, const Pass& pass) {
@@ -29,8 +38,10 @@ double cost(const Job& job, const Pass& pass) {
   const double produced = turns_per_output(walked);
   // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
+  const bool hidden = job.tuning.hides_work_behind_stores &&
+                      (goes_in_order(job, pass) || (taps > 2 && job.vectors.masks));
   const bool scatters =
-      row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
+      !hidden && row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
   return (scatters ? 2 : 1) *
          cost_of(job, pass,
                  {.row = row,
@@ -45,6 +56,7 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   WeighPlanes params{builder.conversion()};
+  params.in_order = goes_in_order(builder.job, builder.pass);
   params.streams_dst = builder.streams_dst();
   RESPOOL_TRY(pack_walked_filter(builder.axes[two.outer], builder.arena, params.walked));
   RESPOOL_TRY(

@@ -74,7 +74,10 @@ void Executor::describe(Writer& out) const {
   for (int axis = 0; axis < main.axes.rank; ++axis) {
     out << (axis == 0 ? "" : "x") << main.tiling[axis].outputs;
   }
-  if (main.next != nullptr) out << "; extrapolation";
+  const Program* other = main.next;
+  if (other != nullptr && other->constant == nullptr) out << "; ends";
+  while (other != nullptr && other->constant == nullptr) other = other->next;
+  if (other != nullptr) out << "; extrapolation";
 }
 
 }  // namespace respool

@@ -1,5 +1,5 @@
 // A Program is a route with everything fixed: tiles, strides, loops, packed tables and kernels.
-// A plan has one, and one more for each box of extrapolated outputs.
+// A plan has one for each Part, and one more for each box of extrapolated outputs.
 #pragma once
 
 #include <cstddef>
@@ -59,7 +59,6 @@ struct Program {
 
   // If set, it is read instead of the caller's input.
   const std::byte* constant = nullptr;
-  std::ptrdiff_t output_offset = 0;
   // The size of the input if it has no gaps or reversed axes, else zero.
   std::size_t dense_input_bytes = 0;
 

@@ -27,10 +27,13 @@ std::span<const Run> list_runs(const Windows& windows, const Range& range, Run* 
 Tile::Tile(const Program& program, const Buffers& buffers, std::byte* scratch, std::int64_t number)
     : program_(program),
       scratch_(scratch),
-      dense_input_(static_cast<const std::byte*>(buffers.input), program.dense_input_bytes),
-      input_(program.constant ? program.constant : static_cast<const std::byte*>(buffers.input)),
-      output_(static_cast<std::byte*>(buffers.output) + program.output_offset),
-      indices_(reinterpret_cast<std::byte*>(buffers.indices)) {
+      input_((program.constant ? program.constant : static_cast<const std::byte*>(buffers.input)) +
+             program.axes.origin.input),
+      output_(static_cast<std::byte*>(buffers.output) + program.axes.origin.output),
+      indices_(reinterpret_cast<std::byte*>(buffers.indices)),
+      dense_input_(input_, program.dense_input_bytes),
+      indices_offset_(program.axes.origin.indices),
+      first_index_(program.axes.origin.index) {
   for (int axis = axes().last(); axis >= 0; --axis) {
     const std::int64_t tiles = program.tiling[axis].tiles;
     move_to(axis, number == 0 ? 0 : number % tiles);

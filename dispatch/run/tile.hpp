@@ -67,13 +67,13 @@ class Tile {
 
   const Program& program_;
   std::byte* scratch_;
-  std::span<const std::byte> dense_input_;
   // The tile's corner.
   const std::byte* input_;
   std::byte* output_;
   std::byte* indices_;
-  std::ptrdiff_t indices_offset_ = 0;
-  std::int64_t first_index_ = 0;
+  std::span<const std::byte> dense_input_;
+  std::ptrdiff_t indices_offset_;
+  std::int64_t first_index_;
   PerAxis<Range> ranges_{};
   AxisSet moved_;
 };

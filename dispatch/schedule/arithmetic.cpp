@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "dispatch/sort.hpp"
 #include "kernels/params/reduce.hpp"
+#include "kernels/params/sliding.hpp"
+#include "kernels/params/unpack.hpp"
 #include "kernels/params/walk.hpp"
 #include "tables/errors.hpp"
 #include "tables/fixed_point.hpp"
@@ -22,11 +25,23 @@ double width_inside(const Axes& axes, int axis) {
   return width;
 }
 
+double growth_of(const Axis& axis) {
+  return static_cast<double>(axis.out_length) / static_cast<double>(axis.in_length);
+}
+
+// Whether some result between these folds is much larger than both the input and the output.
+bool swells(const Axes& axes, std::span<const int> order) {
+  double size = 1;
+  double largest = 1;
+  for (const int axis : order) largest = std::max(largest, size *= growth_of(axes[axis]));
+  return largest > 4 * std::max(size, 1.0);
+}
+
 // A pass of cost c per output and ratio r of outputs to inputs should come before the passes with
 // a lower (1 - r) / (c r). Shrinking early and enlarging late both keep intermediates small.
 double urgency(const Axes& axes, int index) {
   const Axis& axis = axes[index];
-  const double ratio = static_cast<double>(axis.out_length) / static_cast<double>(axis.in_length);
+  const double ratio = growth_of(axis);
   const double width = width_inside(axes, index);
   const double overhead = width < kNarrowestRow ? 3 : 1 + 8 / width;
   return (1 - ratio) / (ratio * overhead * static_cast<double>(axis.taps() + 1));
@@ -63,7 +78,8 @@ void order_folds(const Problem& problem, const Axes& axes, std::span<int> order)
   if (problem.with_indices) {
     // The last logical axis first, so that a tie goes to the first element in row-major order.
     sort_falling(order.data(), count, [&](int axis) { return axes[axis].logical; });
-    return;
+    if (!swells(axes, order)) return;
+    return sort_falling(order.data(), count, [&](int axis) { return -growth_of(axes[axis]); });
   }
   // An outer axis that is folded first reads the input in place, where tiles share their edge
   // rows for free. So it goes first unless an inner one is clearly more urgent.
@@ -91,7 +107,7 @@ std::size_t count_fused(const Problem& problem, DataType type, const Axes& axes,
     return problem.with_indices ? has_lanes : width_inside(axes, axis) >= kNarrowestRow;
   };
   if (problem.fold == Fold::weigh || !wide(order[0])) return 1;
-  // Loads and stores per output. An 8-bit term is converted each time that it is loaded.
+  // Loads and stores per output. An 8-bit term is widened each time that it is loaded.
   const double tap_cost = problem.fold == Fold::sum && is_8_bit_integer(type) ? 2.5 : 1;
   auto taps = static_cast<double>(axes[order[0]].taps());
   std::size_t fused = 1;
@@ -119,11 +135,32 @@ bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
          axis.taps() > kMostFusedTaps;
 }
 
+// Long windows that share most of their taps with their neighbours.
+bool overlaps_deeply(const Axis& axis) {
+  return axis.windows != nullptr && !axis.windows->adaptive && axis.taps() > kLongestUnslidWindow &&
+         axis.taps() * axis.out_length > 4 * axis.in_length;
+}
+
+// Only the kernels with wide lanes convert 16-bit integers as they go. The others need whole
+// windows of them in scratch.
+bool is_too_large_to_convert(const Problem& problem, DataType type, const Axes& axes) {
+  if (!is_16_bit_integer(type) || problem.with_indices) return false;
+  double elements = axes[axes.last()].folded()
+                        ? 1
+                        : std::min(static_cast<double>(axes[axes.last()].out_length), 2048.0);
+  for (int axis = 0; axis < axes.rank; ++axis) {
+    if (axes[axis].windows != nullptr) elements *= static_cast<double>(axes[axis].taps());
+  }
+  return elements > 32768;
+}
+
 // An integer sum moves to float64 before float32 would round it.
 void set_precision(const Problem& problem, DataType type, const Axes& axes,
                    Arithmetic& arithmetic) {
   const bool exact = problem.finish == Finish::divide || problem.finish == Finish::requantize;
+  const bool precise = problem.precise || is_too_large_to_convert(problem, type, axes);
   double terms = 1;
+  bool in_shorts = exact && is_8_bit_integer(type);
   arithmetic.finishes_precisely = problem.precise;
   for (Folding& folding : std::span(arithmetic.foldings.data(), arithmetic.count)) {
     for (int index = 0; exact && index < axes.rank; ++index) {
@@ -133,7 +170,8 @@ void set_precision(const Problem& problem, DataType type, const Axes& axes,
                                                                   : windows.most_taps());
     }
     arithmetic.finishes_precisely = folding.precise =
-        problem.precise || terms > static_cast<double>(most_exact_terms(type));
+        precise || terms > static_cast<double>(most_exact_terms(type));
+    folding.fits_shorts = in_shorts &= terms <= kMostShortTerms && !folding.in_lanes;
     // In 8-byte lanes, a few channels already fill the vectors.
     const bool reads_bytes = bytes_of(type) == 1 && &folding == arithmetic.foldings.data();
     if (folding.precise && !reads_bytes && folding.axis != axes.last()) folding.in_lanes = false;
@@ -156,7 +194,67 @@ Status round_filters(Axes& axes, std::span<const int> order, Arena& arena, Arith
   return to_fixed_point({tables.data(), order.size()}, picks, arena, arithmetic.fixed_point);
 }
 
+// Maxima that do not meet their taps in row-major order need positions that rise in that order.
+void settle_ties(Axes& axes, std::span<int> order, Arithmetic& arithmetic) {
+  const auto by_logical = [&](int a, int b) { return axes[a].logical > axes[b].logical; };
+  arithmetic.compares_positions = !std::is_sorted(order.begin(), order.end(), by_logical) ||
+                                  std::any_of(order.begin(), order.end(), [&](int axis) {
+                                    return overlaps_deeply(axes[axis]);
+                                  });
+  if (!arithmetic.compares_positions) return;
+  sort_falling(order.data(), static_cast<int>(order.size()),
+               [&](int axis) { return axes[axis].logical; });
+  std::int64_t last_step = 0;
+  const bool rises = std::all_of(order.begin(), order.end(), [&](int axis) {
+    const std::int64_t step = axes[axis].index_step;
+    return step == 0 || std::exchange(last_step, step) < step;
+  });
+  if (rises) return;
+  std::int64_t step = 1;
+  for (const int axis : order) {
+    arithmetic.index_steps[axis] = std::exchange(axes[axis].index_step, step);
+    step *= axes[axis].in_length;
+  }
+}
+
+// Puts the folded axes, which are outermost first, in the order of their folds. Returns how many of
+// the first round as one.
+std::size_t arrange_folds(const Problem& problem, DataType type, bool bytes, const Axes& axes,
+                          std::span<int> order) {
+  const std::size_t count = order.size();
+  const bool floats = is_float(type) && !problem.precise;
+  if (bytes ? suits_byte_picks(axes, order) : suits_unpacking(problem, type, axes)) {
+    std::rotate(order.begin(), order.end() - 1, order.end());
+    order_folds(problem, axes, order.subspan(1));
+    if (!swells(axes, order)) return 1;
+  } else if (floats && suits_plane_walk(problem, axes, order)) {
+    std::swap(order[count - 2], order[count - 1]);
+    if (!swells(axes, order)) return 1;
+  } else if ((floats || bytes) && suits_pixel_walk(problem, axes, order)) {
+    if (!swells(axes, order)) return count_fused(problem, type, axes, order.first(count - 1));
+  }
+  sort_falling(order.data(), static_cast<int>(count), [](int axis) { return -axis; });
+  order_folds(problem, axes, order);
+  return count_fused(problem, type, axes, order);
+}
+
 }  // namespace
+
+bool suits_unpacking(const Problem& problem, DataType type, const Axes& axes) {
+  if (type != DataType::uint8 || problem.finish != Finish::affine || problem.precise ||
+      axes.rank < 2) {
+    return false;
+  }
+  const Axis& channels = axes[axes.last()];
+  const Axis& columns = axes[axes.last() - 1];
+  const auto is_long = [](const Axis& axis) { return axis.folded() && axis.taps() != 2; };
+  return !channels.folded() && channels.in_stride == 1 &&
+         (channels.out_length == 3 || channels.out_length == 4) &&
+         columns.in_stride == channels.out_length &&
+         columns.in_length * columns.in_stride >= kPairBytes && columns.filter != nullptr &&
+         columns.span() == 2 && std::abs(columns.out_stride) < std::abs(channels.out_stride) &&
+         std::none_of(axes.list.begin(), axes.list.begin() + axes.rank, is_long);
+}
 
 Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
                          Arithmetic& arithmetic) {
@@ -166,20 +264,13 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     if (axes[axis].folded()) folded[count++] = axis;
   }
   const std::span order(folded.data(), count);
-  std::size_t fused = 1;
-  const bool floats = is_float(layouts.input.type) && !problem.precise;
+  const DataType type = layouts.input.type;
   const bool bytes = problem.fold == Fold::weigh && problem.finish == Finish::convert &&
-                     !problem.precise && count > 0 && is_8_bit_integer(layouts.input.type);
-  if (bytes && suits_byte_picks(axes, order)) {
-    std::rotate(order.begin(), order.end() - 1, order.end());
-    order_folds(problem, axes, order.subspan(1));
-  } else if (floats && suits_plane_walk(problem, axes, order)) {
-    std::swap(order[count - 2], order[count - 1]);
-  } else if ((floats || bytes) && suits_pixel_walk(problem, axes, order)) {
-    fused = count_fused(problem, layouts.input.type, axes, order.first(count - 1));
-  } else if (count > 0) {
-    order_folds(problem, axes, order);
-    fused = count_fused(problem, layouts.input.type, axes, order);
+                     !problem.precise && count > 0 && is_8_bit_integer(type);
+  std::size_t fused = count > 0 ? arrange_folds(problem, type, bytes, axes, order) : 0;
+  if (PerAxis<int> copy = folded; problem.with_indices) {
+    settle_ties(axes, {copy.data(), count}, arithmetic);
+    if (arithmetic.compares_positions) fused = 1;
   }
   for (std::size_t done = 0; done < count;) {
     const std::span group = order.subspan(done, done == 0 ? fused : 1);
@@ -188,9 +279,11 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     // The innermost, which for positions is the last in logical order.
     folding.axis = problem.with_indices ? group[0] : *std::max_element(group.begin(), group.end());
     folding.in_lanes = sums_in_lanes(problem, axes, folding.axis);
+    folding.slides = problem.fold == Fold::sum && is_float(type) && folding.alone() &&
+                     !folding.in_lanes && overlaps_deeply(axes[folding.axis]);
     done += group.size();
   }
-  set_precision(problem, layouts.input.type, axes, arithmetic);
+  set_precision(problem, type, axes, arithmetic);
   return bytes ? round_filters(axes, order, arena, arithmetic) : Status{};
 }
 

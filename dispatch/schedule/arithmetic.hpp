@@ -12,9 +12,11 @@ namespace respool {
 // The fold of one axis, or of several as one list of taps.
 struct Folding {
   AxisSet axes{};
-  int axis = kNoAxis;     // The one of them whose taps are neighbours in that list.
-  bool precise = false;   // In float64.
-  bool in_lanes = false;  // Summed in kReduceLanes interleaved parts rather than in table order.
+  int axis = kNoAxis;        // The one of them whose taps are neighbours in that list.
+  bool precise = false;      // In float64.
+  bool in_lanes = false;     // Summed in kReduceLanes interleaved parts rather than in table order.
+  bool slides = false;       // Summed as a suffix and a prefix, as kernels/params/sliding.hpp says.
+  bool fits_shorts = false;  // A sum of at most kMostShortTerms 8-bit samples.
 
   [[nodiscard]] bool alone() const { return axes == AxisSet().set(axis); }
   [[nodiscard]] AxisSet outer_axes() const { return AxisSet(axes).reset(axis); }
@@ -26,6 +28,10 @@ struct Arithmetic {
   bool finishes_precisely = false;
   // Whether the filters are those of tables/fixed_point.hpp.
   bool fixed_point = false;
+  // Whether a tie of maxima goes to the lower position, rather than to the earlier tap.
+  bool compares_positions = false;
+  // If any is set, positions count in row-major order, and these are the steps of the indices.
+  PerAxis<std::int64_t> index_steps{};
 
   // The folded axis that lies innermost in the input, or kNoAxis.
   [[nodiscard]] int innermost() const {
@@ -41,7 +47,11 @@ struct Arithmetic {
 inline constexpr std::int64_t kNarrowestRow = 8;
 inline constexpr std::int64_t kNarrowestByteRow = 16;
 
-// It may replace the filters of `axes` by ones with fixed-point weights.
+// Whether this is fused preprocessing of a dense uint8 picture to planes, by two taps on each axis.
+// That takes the columns first.
+bool suits_unpacking(const Problem& problem, DataType type, const Axes& axes);
+
+// It may replace the filters of `axes` by ones with fixed-point weights, and their index steps.
 Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
                          Arithmetic& arithmetic);
 

@@ -6,28 +6,27 @@
 #include "dispatch/sort.hpp"
 #include "tables/errors.hpp"
 #include "tables/fraction.hpp"
+#include "tables/slices.hpp"
 #include "tables/types.hpp"
 
 namespace respool {
 namespace {
 
-Axes collect(const Problem& problem, const Layouts& layouts) {
-  Axes axes;
+void collect(const Problem& problem, const Layouts& layouts, Axes& axes) {
   for (std::size_t i = 0; i < layouts.input.shape.size(); ++i) {
     Axis axis{problem.axes[i]};
-    if (!axis.folded() && axis.out_length == 1) continue;
     if (!axis.folded()) axis.in_length = axis.out_length;
     axis.in_stride = layouts.input.strides[i] * bytes_of(layouts.input.type);
     axis.out_stride = layouts.output.strides[i] * bytes_of(layouts.output.type);
     if (layouts.indices) {
       axis.indices_stride = layouts.indices->strides[i] * bytes_of(DataType::int64);
     }
+    axes.origin.output += axis.out_begin * axis.out_stride;
     axis.logical = static_cast<int>(i);
     axis.is_channel = problem.channel_axis == i;
-    axes[axes.rank++] = axis;
+    if (axis.folded() || axis.out_length > 1) axes[axes.rank++] = axis;
   }
   if (axes.rank == 0) axes[axes.rank++] = {{.in_length = 1, .out_length = 1}};
-  return axes;
 }
 
 // The input's order, which says nothing about an axis of stride zero: there the output's decides.
@@ -46,6 +45,30 @@ void sort_by_memory(Axes& axes) {
   for (int i = 0, next = 0; i < axes.rank; ++i) {
     if (before[i].in_stride != 0) axes[i] = *strided[next++];
   }
+}
+
+// Only Regroup takes inner axes that run backwards, so it had better meet the smaller tensor.
+bool gains_by_flipping(const Problem& problem, const Layouts& layouts, const Axes& axes,
+                       int index) {
+  const Axis& axis = axes[index];
+  if (axis.in_stride >= 0 || axis.windows != nullptr || problem.with_indices) return false;
+  if (axis.out_stride < 0) return true;
+  double growth = static_cast<double>(bytes_of(layouts.output.type)) /
+                  static_cast<double>(bytes_of(layouts.input.type));
+  for (int i = 0; i < axes.rank; ++i) {
+    growth *= static_cast<double>(axes[i].out_length) / static_cast<double>(axes[i].in_length);
+  }
+  const bool is_outer_in_output = axis.out_stride >= kAlignment;
+  return -axis.in_stride < kAlignment / 2 && (is_outer_in_output || growth < 1);
+}
+
+Status flip(Axis& axis, Arena& arena, Origin& origin) {
+  origin.input += (axis.in_length - 1) * axis.in_stride;
+  origin.output += (axis.out_length - 1) * axis.out_stride;
+  axis.in_stride = -axis.in_stride;
+  axis.out_stride = -axis.out_stride;
+  axis.flipped = true;
+  return mirror(axis, arena);
 }
 
 bool continues(std::int64_t outer_stride, std::int64_t inner_stride, std::int64_t inner_length) {
@@ -69,9 +92,12 @@ bool is_one_window(const Axis& axis) {
 
 bool pooled_as_one(const Problem& problem, DataType type, const Axis& outer, const Axis& inner) {
   const bool exact = problem.finish == Finish::divide || problem.finish == Finish::requantize;
-  return !problem.with_indices && is_one_window(outer) && is_one_window(inner) &&
-         continues(outer.in_stride, inner.in_stride, inner.in_length) &&
-         (!exact || outer.in_length * inner.in_length <= most_exact_terms(type));
+  const bool keeps_positions = outer.logical < inner.logical &&
+                               continues(outer.index_step, inner.index_step, inner.in_length);
+  return (!problem.with_indices || keeps_positions) && is_one_window(outer) &&
+         is_one_window(inner) && continues(outer.in_stride, inner.in_stride, inner.in_length) &&
+         (!exact || bytes_of(type) > 1 ||
+          outer.in_length * inner.in_length <= most_exact_terms(type));
 }
 
 }  // namespace
@@ -92,9 +118,18 @@ double Axis::step() const {
   return static_cast<double>(in_length) / static_cast<double>(out_length);
 }
 
+double Axis::mean_step() const {
+  const double mean = static_cast<double>(in_length) / static_cast<double>(out_length);
+  return std::max(mean < step() / 2 ? mean : step(), 1e-9);
+}
+
 Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena, Axes& axes) {
-  axes = collect(problem, layouts);
+  collect(problem, layouts, axes);
   sort_by_memory(axes);
+  for (int i = 0; i < axes.rank; ++i) {
+    if (gains_by_flipping(problem, layouts, axes, i))
+      RESPOOL_TRY(flip(axes[i], arena, axes.origin));
+  }
   int kept = 1;
   for (int i = 1; i < axes.rank; ++i) {
     Axis inner = axes[i];

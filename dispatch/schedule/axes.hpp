@@ -29,15 +29,27 @@ struct Axis : AxisTable {
   std::ptrdiff_t indices_stride = 0;
   int logical = 0;
   bool is_channel = false;  // Of Finish::affine.
+  bool flipped = false;     // Whether it counts from the end, in the input and the output.
 
   // The most inputs that one output reads, and how far apart its first and last may lie.
   [[nodiscard]] std::int64_t taps() const;
   [[nodiscard]] std::int64_t span() const;
   // The mean distance between the inputs of neighbouring outputs.
   [[nodiscard]] double step() const;
+  // The same, but less where windows spend most of their way in the padding. Above zero.
+  [[nodiscard]] double mean_step() const;
+};
+
+// From the first elements of the caller's tensors to those of a job, in bytes.
+struct Origin {
+  std::ptrdiff_t input = 0;
+  std::ptrdiff_t output = 0;
+  std::ptrdiff_t indices = 0;
+  std::int64_t index = 0;  // Of that input element.
 };
 
 struct Axes {
+  Origin origin{};
   int rank = 0;
   PerAxis<Axis> list{};
 
@@ -46,7 +58,8 @@ struct Axes {
   [[nodiscard]] int last() const { return rank - 1; }
 };
 
-// `layouts` have their strides, and a stride of zero on each axis of length 1.
+// `layouts` have their strides, and a stride of zero on each axis of length 1. `axes` has
+// only its origin so far.
 Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena, Axes& axes);
 
 }  // namespace respool

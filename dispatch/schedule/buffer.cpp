@@ -49,6 +49,16 @@ int innermost(const Axes& axes, const Buffer& buffer) {
   return kNoAxis;
 }
 
+bool lie_alike(const Axes& axes, const Buffer& a, const Buffer& b) {
+  const auto long_axes = [&](const Buffer& buffer) {
+    Order order{};
+    std::copy_if(buffer.order.begin(), buffer.order.begin() + axes.rank, order.begin(),
+                 [&](int axis) { return extent(axes, buffer, axis) > 1; });
+    return order;
+  };
+  return long_axes(a) == long_axes(b);
+}
+
 DenseRun dense_run(const Axes& axes, const Buffer& buffer, const Order& order, int limit) {
   DenseRun run;
   for (int i = axes.rank - 1; i >= 0 && order[i] != limit; --i) {

@@ -46,6 +46,9 @@ std::ptrdiff_t tensor_stride(const Axis& axis, Place place);
 // The innermost axis longer than 1, or kNoAxis.
 int innermost(const Axes& axes, const Buffer& buffer);
 
+// Whether their axes longer than 1 are in the same order.
+bool lie_alike(const Axes& axes, const Buffer& a, const Buffer& b);
+
 // The dense run of elements at the inner end of a buffer.
 struct DenseRun {
   // Capped, since only short runs matter.

@@ -35,6 +35,7 @@ DataType Job::work_type(const Buffer& src) const {
   if (problem.fold == Fold::pick) return src.type;
   if (arithmetic.fixed_point) return next(src, 1) != nullptr ? DataType::int16 : input.type;
   if (precise(src)) return wide_type();
+  if (sums_in_shorts(src)) return DataType::int16;
   const bool compares_bytes = problem.fold == Fold::max && !problem.with_indices &&
                               is_8_bit_integer(src.type) && !next(src)->in_lanes;
   return compares_bytes ? src.type : DataType::float32;

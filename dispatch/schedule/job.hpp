@@ -43,7 +43,12 @@ struct Job {
   [[nodiscard]] bool computes_in_vectors(const Buffer& src) const {
     return has_vectors() && !precise(src) && loads_as_float32(src.type);
   }
-  // Whether `src` is ready for the kernels with lanes of 8 bytes, which convert nothing.
+  // Whether it is a sum of 8-bit samples in lanes of 16 bits.
+  [[nodiscard]] bool sums_in_shorts(const Buffer& src) const {
+    return has_vectors() && next(src) != nullptr && next(src)->fits_shorts &&
+           bytes_of(src.type) <= 2;
+  }
+  // Whether it is done in lanes of 8 bytes, and `src` has their type.
   [[nodiscard]] bool computes_in_wide_lanes(const Buffer& src) const {
     return has_vectors() && precise(src) && src.type == wide_type();
   }

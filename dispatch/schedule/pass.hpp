@@ -46,6 +46,8 @@ struct Needs {
   // axis ends first.
   PerAxis<double> least{};
   PerAxis<std::int64_t> multiple{};
+  // It has this many too, unless its scratch is then very large.
+  PerAxis<double> liked{};
   // Rows along this axis have room for a window's span on either side.
   int padded_axis = kNoAxis;
   // Steps of this axis start on a vector.

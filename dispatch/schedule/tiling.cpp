@@ -30,14 +30,24 @@ Range filter_range(const Filter& filter, std::int64_t first, std::int64_t count)
   return {low, high - low + 1, first, count};
 }
 
+// A lone tile that reads most of an axis takes all of it, so that its rows can run on into each
+// other.
+Range rounded_to_whole(const Axis& axis, const AxisTiling& tiling, Range range) {
+  if (tiling.tiles > 1 || 4 * range.in_count < 3 * axis.in_length) return range;
+  range.in_begin = 0;
+  range.in_count = axis.in_length;
+  return range;
+}
+
 // Sets `inputs` and `ranges`.
 Status find_inputs(const Axis& axis, Arena& arena, AxisTiling& cut) {
   if (axis.filter != nullptr) {
     auto* ranges = arena.allocate<Range>(cut.tiles);
     if (ranges == nullptr) return out_of_memory("a plan's tables");
     for (std::int64_t tile = 0, first = 0; tile < cut.tiles; ++tile, first += cut.outputs) {
-      ranges[tile] =
-          filter_range(*axis.filter, first, std::min(cut.outputs, axis.out_length - first));
+      ranges[tile] = rounded_to_whole(
+          axis, cut,
+          filter_range(*axis.filter, first, std::min(cut.outputs, axis.out_length - first)));
       ranges[tile].tile = tile;
       cut.inputs = std::max(cut.inputs, ranges[tile].in_count);
     }
@@ -61,25 +71,33 @@ struct Limits {
 
 class Tiler {
  public:
-  Tiler(const Job& job, Route route) : tuning_(job.tuning), axes_(job.axes), route_(route) {
+  // What only gains speed is asked for in this `share`.
+  Tiler(const Job& job, Route route, double share)
+      : tuning_(job.tuning), axes_(job.axes), route_(route), share_(share) {
     for (int axis = 0; axis < axes_.rank; ++axis) resize(axis, axes_[axis].out_length);
     for (const Pass& pass : route) note(pass, needs_of(job, pass));
     // Channels are cut at whole cache lines.
     if (!axes_[axes_.last()].folded()) limits_[axes_.last()].multiple = kAlignment;
     note_runs(job.input);
     note_runs(job.output);
+    // The outer axes are cut first, so that tiles are long runs of memory.
+    bool any_cut = false;
+    for (int axis = 0; axis < axes_.rank; ++axis) {
+      if (excess() > (any_cut ? tuning_.second_level : 1)) shrink(axis);
+      any_cut |= outputs_[axis] > 1 && outputs_[axis] < axes_[axis].out_length;
+    }
   }
 
-  // Cuts the outer axes first, so that tiles are long runs of memory.
-  Status run(Arena& arena, Tiling& tiling) {
-    bool any_cut = false;
-    for (int index = 0; index < axes_.rank; ++index) {
-      const Axis& axis = axes_[index];
-      if (excess() > (any_cut ? tuning_.second_level : 1)) shrink(index);
-      any_cut |= outputs_[index] > 1 && outputs_[index] < axis.out_length;
-      AxisTiling& cut = tiling[index];
-      cut = {outputs_[index], ceil_div(axis.out_length, outputs_[index]), 0};
-      RESPOOL_TRY(find_inputs(axis, arena, cut));
+  [[nodiscard]] double scratch_bytes() const {
+    double scratch = 0;
+    for (const Pass& pass : route_.subspan(1)) scratch += bytes(pass.src);
+    return scratch;
+  }
+
+  Status write(Arena& arena, Tiling& tiling) const {
+    for (int axis = 0; axis < axes_.rank; ++axis) {
+      tiling[axis] = {outputs_[axis], ceil_div(axes_[axis].out_length, outputs_[axis]), 0};
+      RESPOOL_TRY(find_inputs(axes_[axis], arena, tiling[axis]));
     }
     return {};
   }
@@ -98,7 +116,10 @@ class Tiler {
 
   void note(const Pass& pass, const Needs& needs) {
     for (int index = 0; index < axes_.rank; ++index) {
-      if (needs.least[index] > 1) require(index, needs.least[index]);
+      if (const double least = std::max(needs.least[index], share_ * needs.liked[index]);
+          least > 1) {
+        require(index, least);
+      }
       limits_[index].multiple = std::max(limits_[index].multiple, needs.multiple[index]);
       const Axis& axis = axes_[index];
       if (pass.src.place != Place::scratch || !axis.folded() || pass.src.folded[index] ||
@@ -106,20 +127,21 @@ class Tiler {
         continue;
       }
       // Picks may come in any order, so a tile holds all the inputs of their axis.
-      const double edge = static_cast<double>(axis.span()) - axis.step();
-      require(index, axis.picks != nullptr
-                         ? static_cast<double>(axis.out_length)
-                         : kOwnRowsPerEdgeRow * edge / std::max(axis.step(), 1e-6));
+      const double step = axis.mean_step();
+      const double edges = (static_cast<double>(axis.span()) - step) / step;
+      require(index, axis.picks != nullptr ? static_cast<double>(axis.out_length)
+                                           : std::max(share_ * kOwnRowsPerEdgeRow, 1.0) * edges);
     }
   }
 
   // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
   void note_runs(const Buffer& tensor) {
+    const double run = share_ * tuning_.shortest_run;
     auto inside = static_cast<double>(bytes_of(tensor.type));
-    for (int i = axes_.rank - 1; i >= 0 && inside < tuning_.shortest_run; --i) {
+    for (int i = axes_.rank - 1; i >= 0 && inside < run; --i) {
       const int axis = tensor.order[i];
       const double longer = std::max(axes_[axis].step(), 1.0);
-      require(axis, tuning_.shortest_run / inside / longer);
+      require(axis, run / inside / longer);
       inside *= static_cast<double>(std::max(axes_[axis].in_length, axes_[axis].out_length));
     }
   }
@@ -134,10 +156,8 @@ class Tiler {
 
   // How many times over budget the tile is.
   [[nodiscard]] double excess() const {
-    double scratch = 0;
-    for (const Pass& pass : route_.subspan(1)) scratch += bytes(pass.src);
     const double tensors = bytes(route_.front().src) + bytes(route_.back().dst);
-    return std::max(scratch / tuning_.scratch_bytes, tensors / tuning_.tensor_bytes);
+    return std::max(scratch_bytes() / tuning_.scratch_bytes, tensors / tuning_.tensor_bytes);
   }
 
   // The excess is close to linear in a tile's length, so two samples give the length that fits.
@@ -159,6 +179,7 @@ class Tiler {
   const Tuning& tuning_;
   const Axes& axes_;
   Route route_;
+  double share_;
   PerAxis<Limits> limits_{};
   PerAxis<std::int64_t> outputs_{};
   PerAxis<double> inputs_{};
@@ -179,7 +200,14 @@ Needs needs_of(const Job& job, const Pass& pass) {
 }
 
 Status choose_tiling(const Job& job, Route route, Arena& arena, Tiling& tiling) {
-  return Tiler(job, route).run(arena, tiling);
+  // The wishes of several axes multiply, and together may overflow every cache.
+  constexpr double kLeastShare = 1.0 / 64;
+  for (double share = 1;; share /= 4) {
+    const Tiler tiler(job, route, share);
+    if (share <= kLeastShare || tiler.scratch_bytes() <= 2 * job.tuning.cached_bytes) {
+      return tiler.write(arena, tiling);
+    }
+  }
 }
 
 Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile) {
@@ -198,8 +226,8 @@ Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile) 
     return std::clamp<std::int64_t>(at, 0, axis.in_length);
   };
   const std::int64_t begin = clip(windows.start(first));
-  return {begin, clip(windows.start(first + count - 1) + windows.span()) - begin, first, count,
-          tile};
+  const std::int64_t end = clip(windows.start(first + count - 1) + windows.span());
+  return rounded_to_whole(axis, tiling, {begin, end - begin, first, count, tile});
 }
 
 }  // namespace respool

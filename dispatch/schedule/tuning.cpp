@@ -16,7 +16,8 @@ constexpr Tuning kAvx2{.load = 0.7,
                        .permute = 1.3,
                        .permute_pair = 1.8,
                        .transpose = 2.8,
-                       .part = 4};
+                       .part = 4,
+                       .hides_work_behind_stores = true};
 constexpr Tuning kAvx512{.load = 0.9,
                          .store = 1.5,
                          .convert = 1,
@@ -24,7 +25,8 @@ constexpr Tuning kAvx512{.load = 0.9,
                          .permute_pair = 1.1,
                          .transpose = 4.5,
                          .part = 1,
-                         .taps_in_registers = 5};
+                         .taps_in_registers = 5,
+                         .hides_work_behind_stores = true};
 constexpr Tuning kNeon{.load = 0.6,
                        .store = 1,
                        .convert = 1,
@@ -63,6 +65,7 @@ const Machine& machine_of(Target target) {
 
 Machine on_amd(Machine machine) {
   machine.tuning.unfetched_output_bytes = 12 << 20;
+  machine.tuning.hides_work_behind_stores = false;
   return machine;
 }
 

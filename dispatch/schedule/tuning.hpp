@@ -17,6 +17,8 @@ struct Tuning {
   double part = 0;          // More for each load or store of a partial vector.
   // The most taps of which a walk can hold four vectors each.
   double taps_in_registers = 3;
+  // Whether one loop enlarges wide planes sooner than two passes do.
+  bool hides_work_behind_stores = false;
 
   // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
   // may grow to a few times that in the second.
@@ -45,8 +47,8 @@ struct Machine {
 
 const Machine& machine_of(Target target);
 
-// The same on AMD's cores. Their stores find the last-level cache unaided, and a prefetch only
-// gets in the way. No choice of passes depends on the vendor.
+// The same on AMD's cores. Their stores find the last-level cache unaided, so a prefetch only
+// gets in the way, and there is less waiting for work to hide behind.
 Machine on_amd(Machine machine);
 
 }  // namespace respool

@@ -5,8 +5,16 @@
 
 namespace respool {
 
+// One axis of a position that counts in another order than the indices do.
+struct Digit {
+  std::int64_t length = 1;
+  std::int64_t index_step = 0;
+};
+
 struct Indices {
   bool wide = false;  // Whether positions have 64 bits rather than 32.
+  // Lowest first. Only the scalar kernel takes any.
+  std::span<const Digit> digits{};
 };
 
 }  // namespace respool

@@ -8,6 +8,7 @@ namespace respool {
 
 struct Pairs : Pooling {
   const Windows* windows = nullptr;  // Of the rows.
+  std::int64_t row = 1;              // Outputs in each, before any tiling.
   // If not zero, each maximum's position goes this many bytes after it.
   std::ptrdiff_t dst_positions = 0;
 };

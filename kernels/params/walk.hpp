@@ -33,7 +33,8 @@ inline bool can_walk(const Windows& windows) {
          is_among(kWalkedWindowTaps, windows.kernel) && windows.none_empty();
 }
 
-// A walk down strips starts afresh after this many rows, so that strips share their cache lines.
+// A walk down strips starts afresh after about this many rows, so that strips share their cache
+// lines.
 inline constexpr std::int64_t kBandRows = 24;
 
 }  // namespace respool

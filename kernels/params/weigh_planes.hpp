@@ -14,6 +14,8 @@ constexpr int loaded_vectors(const Vectors& vectors) { return vectors.bytes > 16
 struct WeighPlanes : Conversion {
   Patches patches{};
   WalkedFilter walked{};
+  // For two taps: whether to write whole rows in turn, and hold the last two sources in memory.
+  bool in_order = false;
   bool streams_dst = false;
 };
 

@@ -5,15 +5,11 @@
 #include "kernels/params/pool.hpp"
 #include "kernels/params/reduce.hpp"
 #include "kernels/params/weigh.hpp"
-#include "kernels/scalar/elements.hpp"
 #include "kernels/scalar/scalar.hpp"
+#include "kernels/scalar/terms.hpp"
 
 namespace respool::scalar {
 namespace {
-
-template <class Work>
-constexpr Work kLowest = std::is_integral_v<Work> ? std::numeric_limits<Work>::lowest()
-                                                  : -std::numeric_limits<Work>::infinity();
 
 // Adds up the blocks of a long sum.
 template <class Work>
@@ -66,11 +62,6 @@ Work sum_in_lanes(std::int64_t begin, std::int64_t end, Term term) {
   return lanes[0];
 }
 
-template <class Work>
-bool beats(Work value, Work best) {
-  return !std::isnan(best) && !(value <= best);
-}
-
 // Calls `visit(run, output, first source)` for each window.
 template <class Visit>
 void for_each_window(const Loop& loop, const Windows& windows, Visit visit) {
@@ -85,13 +76,7 @@ void for_each_window(const Loop& loop, const Windows& windows, Visit visit) {
 template <class Work, class Params, class Value>
 Work sum_window(const Block& block, const Params& params, const Run& run, std::int64_t count,
                 Value value_at) {
-  const auto term = [&](std::int64_t t) {
-    const Work value = value_at(t);
-    if (params.combine != Combine::power_sum) return value;
-    if (params.power == 1) return std::fabs(value);
-    if (params.power == 2) return value * value;
-    return static_cast<Work>(std::pow(static_cast<double>(std::fabs(value)), params.power));
-  };
+  const auto term = [&](std::int64_t t) { return as_term<Work>(params, value_at(t)); };
   Work sum = 0;
   if constexpr (std::is_same_v<Params, Reduce>) {
     Total<Work> total;
@@ -102,10 +87,7 @@ Work sum_window(const Block& block, const Params& params, const Run& run, std::i
   } else {
     sum = sum_in_blocks<Work>(count, [&](Work part, std::int64_t t) { return part + term(t); });
   }
-  if constexpr (std::is_same_v<Work, float>) return sum * params.scale(run, block);
-  return params.mean && count > 0
-             ? sum / static_cast<Work>(static_cast<double>(run.divisor) * block.divisor)
-             : sum;
+  return finish_sum(params, sum, static_cast<double>(run.divisor) * block.divisor);
 }
 
 // `src` is the window's first element, and `stride` that of the folded axis.
@@ -174,25 +156,20 @@ void argmax(const Block& block, const Argmax& params) {
   for_each_window(
       block.rows, *params.windows, [&](const Run& run, std::int64_t j, std::int64_t first) {
         for (std::int64_t x = 0; x < block.columns.count; ++x) {
-          Work best = kLowest<Work>;
-          Position where = std::numeric_limits<Position>::lowest();
+          Winner<Work, Position> winner;
           for (std::int64_t tap = 0; tap < run.count * std::ssize(block.outer_taps); ++tap) {
             const OuterTap& outer = block.outer_taps[tap / run.count];
             const std::int64_t source = first + tap % run.count * params.windows->dilation;
-            const std::byte* src = block.src + outer.offset + source * block.rows.src_stride +
-                                   x * block.columns.src_stride;
-            const auto value = load<Work>(params.src_type, src);
-            if (tap > 0 && !beats(value, best)) continue;
-            best = value;
-            // Unsigned, since spare lanes of scratch hold anything.
-            auto position = static_cast<std::uint64_t>(
-                outer.position + (block.rows.range->in_begin + source) * block.rows.index_step);
-            if (params.src_positions != 0) position += read<Position>(src + params.src_positions);
-            where = static_cast<Position>(position);
+            const auto rival = Winner<Work, Position>::read(
+                params.src_type,
+                block.src + outer.offset + source * block.rows.src_stride +
+                    x * block.columns.src_stride,
+                outer.position + (block.rows.range->in_begin + source) * block.rows.index_step,
+                params.positions.src);
+            if (tap == 0 || rival.beats(winner, params.positions.break_ties)) winner = rival;
           }
-          std::byte* dst = block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride;
-          write(dst, best);
-          write(dst + params.dst_positions, where);
+          winner.write(block.dst + j * block.rows.dst_stride + x * block.columns.dst_stride,
+                       params.positions.dst);
         }
       });
 }

@@ -75,13 +75,18 @@ void convert(const Block& block, const Convert& params) {
 }
 
 template <class Position>
-void indices(const Block& block, const Indices& /*params*/) {
+void indices(const Block& block, const Indices& params) {
   for_each_element(
       block, [&](const std::byte* src, std::byte* dst, std::int64_t y, std::int64_t x) {
-        const std::int64_t position = read<Position>(src);
-        const std::int64_t base =
+        std::int64_t position = read<Position>(src);
+        if (position < 0) return write<std::int64_t>(dst, -1);
+        std::int64_t index =
             block.first_index + y * block.rows.index_step + x * block.columns.index_step;
-        write<std::int64_t>(dst, position < 0 ? -1 : base + position);
+        for (const Digit& digit : params.digits) {
+          index += position % digit.length * digit.index_step;
+          position /= digit.length;
+        }
+        write<std::int64_t>(dst, index + position);
       });
 }
 

@@ -9,6 +9,7 @@ namespace respool::scalar {
 Kernel<Weigh> find(const Weigh& params);
 Kernel<WeighBytes> find(const WeighBytes& params);
 Kernel<Pool> find(const Pool& params);
+Kernel<Sliding> find(const Sliding& params);
 Kernel<Reduce> find(const Reduce& params);
 Kernel<Argmax> find(const Argmax& params);
 Kernel<Indices> find(const Indices& params);

@@ -102,7 +102,7 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
     const std::int64_t count = std::min(most, end - group);
     const std::byte* rows[kLargestGroup];
     for (std::int64_t t = 0; t < count; ++t) rows[t] = taps.row(group + t) + offset;
-    for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    for_each_piece<true, kIsRare<Fold>>(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> sums[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
         sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
@@ -124,6 +124,19 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
 template <class T>
 inline constexpr std::int64_t kChunk = 2048 / sizeof(T);
 
+// Adds one block of each long sum to its total, and replaces the block by that total. Both arrays
+// run on to the end of a vector.
+HWY_INLINE void add_to_totals(float* block, double* totals, std::int64_t length, bool first) {
+  const Doubles d;
+  const hn::Rebind<float, Doubles> narrow;
+  for (std::int64_t x = 0; x < length; x += kLanes<Doubles>) {
+    auto total = hn::PromoteTo(d, hn::LoadU(narrow, block + x));
+    if (!first) total = hn::Add(hn::LoadU(d, totals + x), total);
+    hn::StoreU(total, d, totals + x);
+    hn::StoreU(hn::DemoteTo(narrow, total), narrow, block + x);
+  }
+}
+
 // Folds all taps of one chunk into one of the two buffers, and returns it.
 template <class In, class D, class Fold, class Taps, class T>
 HWY_NOINLINE T* fold_chunk(D d, Fold fold, const Taps taps, std::int64_t offset,
@@ -137,10 +150,7 @@ HWY_NOINLINE T* fold_chunk(D d, Fold fold, const Taps taps, std::int64_t offset,
                              length, buffers[0], buffers[1]);
     if constexpr (Fold::kAdds) {
       if (taps.count <= block) break;
-      for (std::int64_t i = 0; i < length; ++i) {
-        totals[i] = (begin == 0 ? 0 : totals[i]) + result[i];
-        result[i] = static_cast<T>(totals[i]);
-      }
+      add_to_totals(result, totals, length, begin == 0);
     }
   } while ((begin += block) < taps.count);
   return result;
@@ -149,7 +159,7 @@ HWY_NOINLINE T* fold_chunk(D d, Fold fold, const Taps taps, std::int64_t offset,
 template <class Out, bool kScales, class D>
 HWY_NOINLINE void store_chunk(D d, const hn::TFromD<D>* chunk, [[maybe_unused]] float scale,
                               std::byte* dst, std::int64_t length) {
-  for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+  for_each_plain_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
     hn::Vec<D> results[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) {
       results[i] = hn::LoadU(d, chunk + piece.at(i));

@@ -41,7 +41,9 @@ struct PickedRows {
         for (int t = 0; t < kTaps; ++t) {
           src[t][r] =
               block.src + (across->sources[entry + t] - rows.range->in_begin) * rows.src_stride;
-          std::fill_n(weights[t] + r * kWindow / 2, kWindow / 2, across->fixed.weights[entry + t]);
+          const hn::CappedTag<std::int16_t, kWindow / 2> part;
+          hn::Store(hn::Set(part, across->fixed.weights[entry + t]), part,
+                    weights[t] + r * kWindow / 2);
         }
       }
     }
@@ -78,20 +80,33 @@ HWY_INLINE hn::Vec<D> load_entry(const std::byte* entry) {
   return hn::LoadDup128(D{}, elements<std::uint8_t>(entry));
 }
 
-// One byte in each 16-bit lane, from one window or from two in a row.
+// Two vectors with one byte in each 16-bit lane, from one window or from two in a row.
 template <class V, int kWindows>
-HWY_INLINE hn::Vec<Shorts> pick_bytes(const V (&windows)[kWindows], V places) {
+HWY_INLINE void pick_bytes(const V (&windows)[kWindows], const V* places,
+                           hn::Vec<Shorts> (&picked)[2]) {
+  using D = hn::DFromV<V>;
   if constexpr (kWindow == 16) {
-    return hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows[0], places));
-  } else {
-    using D = hn::DFromV<V>;
-    // The permutes read only the low bits of each place.
-    const decltype(hn::IndicesFromVec(D{}, places)) indices{places.raw};
-    const auto picked =
-        kWindows == 1 ? hn::TableLookupLanes(windows[0], indices)
-                      : hn::TwoTablesLookupLanes(D{}, windows[0], windows[kWindows - 1], indices);
+    for (int h = 0; h < 2; ++h)
+      picked[h] = hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows[0], places[h]));
+  } else if constexpr (kWindows == 1) {
     const auto is_low = hn::TestBit(hn::Iota(D{}, 1), hn::Set(D{}, 1));
-    return hn::BitCast(Shorts{}, hn::IfThenElseZero(is_low, picked));
+    for (int h = 0; h < 2; ++h) {
+      // The permutes read only the low bits of each place.
+      const decltype(hn::IndicesFromVec(D{}, places[h])) indices{places[h].raw};
+      picked[h] = hn::BitCast(
+          Shorts{}, hn::IfThenElseZero(is_low, hn::TableLookupLanes(windows[0], indices)));
+    }
+  } else {
+    // A permute of two windows is slow, so one serves both vectors.
+    const hn::Repartition<std::uint16_t, D> pairs;
+    const auto low = hn::Set(pairs, 0xFF);
+    const auto both = hn::OrAnd(hn::ShiftLeft<8>(hn::BitCast(pairs, places[1])),
+                                hn::BitCast(pairs, places[0]), low);
+    const decltype(hn::IndicesFromVec(D{}, places[0])) indices{both.raw};
+    const auto bytes =
+        hn::BitCast(pairs, hn::TwoTablesLookupLanes(D{}, windows[0], windows[1], indices));
+    picked[0] = hn::BitCast(Shorts{}, hn::And(bytes, low));
+    picked[1] = hn::BitCast(Shorts{}, hn::ShiftRight<8>(bytes));
   }
 }
 
@@ -138,14 +153,15 @@ struct HeldPick {
                                     offset + pair * spacing + w * kWindow);
           // For unsigned samples it changes nothing, but keeps GCC from loading a wide window
           // twice.
-          if (std::is_signed_v<In> || (kWindow == kLine && w + 1 == kWindows))
+          if (std::is_signed_v<In> || (kWindow == kLine && kWindows == 1))
             windows[w] = hn::Xor(windows[w], flip);
         });
+        hn::Vec<Shorts> picked[2];
+        pick_bytes(windows, held, picked);
         unrolled<2>([&](int h) RESPOOL_BODY {
           const std::int64_t entry = 2 + 2 * pair + h;
           const auto weights = kPairs != 0 ? held[entry] : load_entry(entries + entry * kWindow);
-          sums[2 * i + h] = add_pairs(sums[2 * i + h], pick_bytes(windows, held[h]),
-                                      hn::BitCast(Shorts{}, weights));
+          sums[2 * i + h] = add_pairs(sums[2 * i + h], picked[h], hn::BitCast(Shorts{}, weights));
         });
       });
     };

@@ -1,6 +1,7 @@
 // Maxima across rows that carry their positions.
 #include "kernels/params/argmax.hpp"
 #include "kernels/vector/wide.hpp"
+#include "kernels/vector/widener.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -16,45 +17,52 @@ struct Candidates {
   std::span<const OuterTap> outer;
 };
 
-// Positions travel as the bits of values, so that they share their loads and selects.
-template <class T, bool kCarried, class Piece, class V>
-HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, Piece piece,
-                          V (&best)[Piece::kVectors], V (&where)[Piece::kVectors]) {
-  using D = hn::ScalableTag<T>;
-  using Ints = hn::RebindToSigned<D>;
-  using Position = hn::TFromD<Ints>;
-  const D d;
+// A source has no positions yet, and may then be of another type; or it carries them, and they may
+// then decide ties.
+enum class Source { plain, converted, carried, tied };
+
+template <class T, Source kSource, class Piece, class V>
+HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, Widener<T>& widener,
+                          Piece piece, V (&best)[Piece::kVectors], V (&where)[Piece::kVectors]) {
   bool first = true;
   for (const OuterTap& outer : from.outer) {
     for (std::int64_t t = 0; t < from.count; ++t, first = false) {
       const std::byte* row = from.src + outer.offset + t * from.spacing;
-      const auto here = hn::Set(Ints{}, static_cast<Position>(outer.position + from.position +
-                                                              t * from.position_spacing));
+      const V here =
+          as_positions(hn::DFromV<V>{}, outer.position + from.position + t * from.position_spacing);
       const auto position = [&](int i) RESPOOL_BODY {
-        if constexpr (!kCarried) return hn::BitCast(d, here);
-        return hn::BitCast(
-            d, hn::Add(here, hn::BitCast(Ints{}, piece.template load<T>(row + src_positions, i))));
+        if constexpr (kSource < Source::carried) return here;
+        return add_positions(here, piece.template load<T>(row + src_positions, i));
       };
-      for (int i = 0; first && i < Piece::kVectors; ++i) {
-        best[i] = piece.template load<T>(row, i);
-        where[i] = position(i);
-      }
-      for (int i = 0; !first && i < Piece::kVectors; ++i) {
-        challenge(best[i], where[i], piece.template load<T>(row, i), position(i));
+      const auto value = [&]() RESPOOL_BODY {
+        if constexpr (kSource == Source::converted) {
+          return widener.vectors(row, piece);
+        } else {
+          return [&](int i) RESPOOL_BODY { return piece.template load<T>(row, i); };
+        }
+      }();
+      if (first) {
+        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+          best[i] = value(i);
+          where[i] = position(i);
+        });
+      } else {
+        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+          challenge<kSource == Source::tied>(best[i], where[i], value(i), position(i));
+        });
       }
     }
   }
 }
 
-template <class T, bool kCarried>
+template <class T, Source kSource>
 void argmax(const Block& given, const Argmax& params) {
   using D = hn::ScalableTag<T>;
-  using Ints = hn::RebindToSigned<D>;
-  using Position = hn::TFromD<Ints>;
   const D d;
   const Block block = given;
-  const std::ptrdiff_t src_positions = params.src_positions;
-  const std::ptrdiff_t dst_positions = params.dst_positions;
+  const Positions positions = params.positions;
+  Widener<T> widener(params);
+  constexpr bool kPlain = kSource != Source::plain || sizeof(T) == 8;
   const std::int64_t stride = params.windows->stride;
   const std::int64_t first_input = block.rows.range->in_begin;
   std::int64_t j = 0;
@@ -69,17 +77,16 @@ void argmax(const Block& given, const Argmax& params) {
                             dilation * block.rows.index_step,
                             block.outer_taps};
       std::byte* dst = block.dst + j * block.rows.dst_stride;
-      for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-        hn::Vec<D> best[Piece::kVectors];
-        hn::Vec<D> where[Piece::kVectors];
-        for (auto& value : best) value = Max<false>::identity(d);
-        for (auto& position : where) {
-          position = hn::BitCast(d, hn::Set(Ints{}, std::numeric_limits<Position>::lowest()));
-        }
-        find_best<T, kCarried>(from, src_positions, piece, best, where);
-        piece.template store<T>(best, dst);
-        piece.template store<T>(where, dst + dst_positions);
-      });
+      for_each_piece<true, kPlain>(
+          d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+            hn::Vec<D> best[Piece::kVectors];
+            hn::Vec<D> where[Piece::kVectors];
+            for (auto& value : best) value = Max<false>::identity(d);
+            for (auto& position : where) position = no_positions(d);
+            find_best<T, kSource>(from, positions.src, widener, piece, best, where);
+            piece.template store<T>(best, dst);
+            piece.template store<T>(where, dst + positions.dst);
+          });
     }
   }
 }
@@ -88,9 +95,14 @@ void argmax(const Block& given, const Argmax& params) {
 
 Kernel<Argmax> find(const Argmax& params) {
   const auto make = [&]<class T>() {
-    return params.src_positions != 0 ? argmax<T, true> : argmax<T, false>;
+    if (params.positions.break_ties) return argmax<T, Source::tied>;
+    if (params.positions.src != 0) return argmax<T, Source::carried>;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (params.src_type != params.dst_type) return argmax<T, Source::converted>;
+    }
+    return argmax<T, Source::plain>;
   };
-  return params.precise ? find_wide_type(params.src_type, make) : make.operator()<float>();
+  return params.precise ? find_wide_type(params.dst_type, make) : make.operator()<float>();
 }
 
 }  // namespace respool::RESPOOL_TARGET

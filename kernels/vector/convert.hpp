@@ -25,6 +25,8 @@ HWY_INLINE hn::Vec<D> widen(D d, V stored) {
   const hn::RebindToSigned<D> ints;
   if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
     return stored;
+  } else if constexpr (std::is_integral_v<hn::TFromD<D>>) {
+    return hn::PromoteTo(d, stored);
   } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
     const auto halves = hn::BitCast(hn::Rebind<T, D>{}, stored);
     if constexpr (HWY_TARGET == HWY_SSE4) return emulate_widening(d, halves);

@@ -1,5 +1,6 @@
 // What an operator does to each element after its last fold.
 #include "kernels/params/finishing.hpp"
+#include "kernels/vector/byte_means.hpp"
 #include "kernels/vector/map.hpp"
 #include "kernels/vector/ops.hpp"
 #include "kernels/vector/wide.hpp"
@@ -50,18 +51,6 @@ void divide(const Block& block, const Finishing& params) {
       [](FloatVector v, const Operands& own) RESPOOL_BODY { return hn::Div(v, own.first); });
 }
 
-// multiplier() in each lane.
-HWY_INLINE FloatVector multipliers(const Quantization& q, FloatVector divisors) {
-  const hn::Repartition<double, Floats> d;
-  const auto half = [&](auto divisor) RESPOOL_BODY {
-    const auto ratio = hn::Div(hn::Set(d, q.x_scale), hn::Mul(hn::Set(d, q.y_scale), divisor));
-    return hn::DemoteTo(hn::Half<Floats>{},
-                        hn::Min(ratio, hn::Set(d, std::numeric_limits<float>::max())));
-  };
-  return hn::Combine(Floats{}, half(hn::PromoteUpperTo(d, divisors)),
-                     half(hn::PromoteLowerTo(d, divisors)));
-}
-
 template <class Out>
 void requantize(const Block& block, const Finishing& params) {
   const Floats d;
@@ -97,10 +86,11 @@ Kernel<Finishing> find(const Finishing& params) {
   if (params.finish == Finish::root) {
     return FloatTypes::find(params.dst_type, []<class Out>() { return root<Out>; });
   }
+  if (params.src_type == DataType::int16) return finish_byte_means;
   if (is_16_bit_integer(params.dst_type)) {
     return ShortTypes::find(params.dst_type, []<class Out>() { return divide<Out>; });
   }
-  return Types<float, std::uint8_t, std::int8_t>::find(params.dst_type, [&]<class Out>() {
+  return ByteTypes::find(params.dst_type, [&]<class Out>() {
     return params.finish == Finish::divide ? divide<Out> : requantize<Out>;
   });
 }

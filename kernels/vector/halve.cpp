@@ -175,7 +175,7 @@ void halve(const Block& block, const Halve& params) {
 }  // namespace
 
 Kernel<Halve> find(const Halve& params) {
-  return FloatTypes::find(params.src_type, [&]<class T>() {
+  return WalkedTypes::find(params.src_type, [&]<class T>() {
     const auto for_fold = [&]<class Fold>() {
       return params.columns->pad_begin == 1 ? halve<Fold, T, true> : halve<Fold, T, false>;
     };

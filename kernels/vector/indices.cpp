@@ -31,7 +31,7 @@ void indices(const Block& given, const Indices& /*params*/) {
     const auto* src = elements<Position>(block.src + y * block.rows.src_stride);
     std::byte* dst = block.dst + y * block.rows.dst_stride;
     const std::int64_t row_base = block.first_index + y * block.rows.index_step;
-    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    for_each_plain_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<Longs> found[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
         const auto base = hn::Add(lane_bases, hn::Set(d, row_base + piece.at(i) * step));

@@ -11,6 +11,7 @@ const respool::KernelSet& respool::RESPOOL_TARGET::kernel_set() {
   static const KernelSet kSet = [] {
     KernelSet set = avx512::kernel_set();
     std::get<Finder<Shuffle>>(set) = find;
+    std::get<Finder<Regroup>>(set) = find;
     std::get<Finder<AlongBytes>>(set) = find;
     std::get<Finder<WeighBytes>>(set) = find;
     return set;

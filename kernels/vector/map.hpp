@@ -28,7 +28,7 @@ HWY_INLINE void map(const Block& given, const Function& function) {
   const Block block = given;
   for (std::int64_t y = 0; y < block.rows.count; ++y) {
     const std::byte* src = block.src + y * block.rows.src_stride;
-    for_each_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    for_each_plain_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       FloatVector results[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
         results[i] = function(piece.template load<In>(src, i));
@@ -47,7 +47,7 @@ struct Operands {
 template <class In, class Out, class Find, class Function>
 HWY_INLINE void map_by_column(const Block& given, const Find& operands, const Function& function) {
   const Block block = given;
-  for_each_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+  for_each_plain_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
     Operands own[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) own[i] = operands(piece.at(i));
     for (std::int64_t y = 0; y < block.rows.count; ++y) {

@@ -10,6 +10,7 @@ namespace respool::RESPOOL_TARGET {
 
 // For values that are not negative.
 hn::Vec<Floats> raise(hn::Vec<Floats> base, double exponent);
+hn::Vec<Doubles> raise(hn::Vec<Doubles> base, double exponent);
 
 // The even or the odd lanes of two vectors, to be combined lane by lane and then put in_order().
 // AVX2 leaves its slow permute across blocks to the end, so that only one is needed.
@@ -33,12 +34,43 @@ HWY_INLINE V in_order(V v) {
   return v;
 }
 
-// Replaces the maximum so far by a greater value or the first NaN, and its position likewise.
+// Where `value` is greater, or alone is a NaN.
 template <class V>
+HWY_INLINE auto beats(V value, V best) {
+  return hn::AndNot(hn::Le(value, best), hn::Eq(best, best));
+}
+
+// Replaces the maximum so far by what beats it, and its position likewise. Positions travel as the
+// bits of values, so that they share their loads and selects. With `kBreaksTies`, the lower of two
+// wins a tie, and a negative one loses it.
+template <bool kBreaksTies = false, class V>
 HWY_INLINE void challenge(V& best, V& where, V value, V position) {
-  const auto wins = hn::AndNot(hn::Le(value, best), hn::Eq(best, best));
+  auto wins = beats(value, best);
+  if constexpr (kBreaksTies) {
+    const hn::RebindToUnsigned<hn::DFromV<V>> bits;
+    const auto lower = hn::Lt(hn::BitCast(bits, position), hn::BitCast(bits, where));
+    wins = hn::Or(wins, hn::AndNot(beats(best, value), hn::RebindMask(hn::DFromV<V>{}, lower)));
+  }
   best = hn::IfThenElse(wins, value, best);
   where = hn::IfThenElse(wins, position, where);
+}
+
+// `position` in each lane, as the bits of a value.
+template <class D>
+HWY_INLINE hn::Vec<D> as_positions(D d, std::int64_t position) {
+  const hn::RebindToSigned<D> ints;
+  return hn::BitCast(d, hn::Set(ints, static_cast<hn::TFromD<decltype(ints)>>(position)));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> no_positions(D d) {
+  return as_positions(d, std::numeric_limits<hn::TFromD<hn::RebindToSigned<D>>>::lowest());
+}
+
+template <class V>
+HWY_INLINE V add_positions(V a, V b) {
+  const hn::RebindToSigned<hn::DFromV<V>> ints;
+  return hn::BitCast(hn::DFromV<V>{}, hn::Add(hn::BitCast(ints, a), hn::BitCast(ints, b)));
 }
 
 struct Weighted {
@@ -88,6 +120,29 @@ struct Sum {
   template <class V>
   static HWY_INLINE V finish(V sum, float scale) {
     return hn::Mul(sum, hn::Set(hn::DFromV<V>{}, scale));
+  }
+};
+
+// In integer lanes. Like a maximum, it never rounds and has no scale.
+struct ExactSum {
+  static constexpr bool kAdds = false;
+  double power;
+
+  template <class D>
+  static HWY_INLINE hn::Vec<D> identity(D d) {
+    return hn::Zero(d);
+  }
+  template <class V>
+  static HWY_INLINE V start(V x, float /*weight*/ = 1) {
+    return x;
+  }
+  template <class V>
+  static HWY_INLINE V add(V sum, V x, float /*weight*/ = 1) {
+    return hn::Add(sum, x);
+  }
+  template <class V>
+  static HWY_INLINE V finish(V sum, float /*scale*/) {
+    return sum;
   }
 };
 

@@ -36,26 +36,57 @@ struct Paired {
   }
 };
 
-template <class Fold, class In, class Out, int kTaps, class D>
-HWY_NOINLINE void pool_pairs(D d, const Block& given, const Pairs& params) {
-  const Block block = given;
+// Calls `visit(source rows, output row)` for each output row.
+template <int kTaps, class Visit>
+HWY_INLINE void for_each_paired_row(const Block& block, const Pairs& params, const Visit& visit) {
   const Run run = block.rows.range->runs[0];
   const std::ptrdiff_t stride = block.rows.src_stride;
   const std::ptrdiff_t step = run.outputs > 1 ? params.windows->stride * stride : 0;
-  const float scale = params.mean ? 0.5F : 1;
   HeldTaps<kTaps> first{.rows = {}, .weights = {}, .scale = params.scale(run, block)};
   for (int t = 0; t < kTaps; ++t) {
     first.rows[t] = block.src + block.outer_taps[t / 2].offset +
                     (run.first + t % 2 * params.windows->dilation) * stride;
   }
-  for (std::int64_t j = 0; j < run.outputs; ++j) {
-    HeldTaps<kTaps> taps = first;
-    for (auto& row : taps.rows) row += j * step;
-    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      fold_in_registers<In, Out>(d, Fold{}, taps, Paired<D, Fold, Piece>{piece, scale},
-                                 block.dst + j * block.rows.dst_stride);
-    });
+  for (std::int64_t p = 0; p < block.planes.count; ++p) {
+    for (std::int64_t j = 0; j < run.outputs; ++j) {
+      HeldTaps<kTaps> taps = first;
+      for (auto& row : taps.rows) row += p * block.planes.src_stride + j * step;
+      visit(taps, block.dst + p * block.planes.dst_stride + j * block.rows.dst_stride);
+    }
   }
+}
+
+template <class Fold, class T, int kTaps, class D>
+HWY_NOINLINE void pool_pairs(D d, const Block& given, const Pairs& params) {
+  const Block block = given;
+  const float scale = params.mean ? 0.5F : 1;
+  constexpr bool kPlain = kIsRare<Fold> || (kTaps > 2 && !std::is_same_v<T, float>);
+  for_each_paired_row<kTaps>(block, params, [&](const auto& taps, std::byte* dst) RESPOOL_BODY {
+    for_each_piece<true, kPlain>(
+        d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+          fold_in_registers<T, T>(d, Fold{}, taps, Paired<D, Fold, Piece>{piece, scale}, dst);
+        });
+  });
+}
+
+// Each 16-bit lane holds a pair of bytes, and then their sum.
+template <class T, int kTaps, class D>
+HWY_NOINLINE void sum_byte_pairs(D d, const Block& given, const Pairs& params) {
+  const Block block = given;
+  for_each_paired_row<kTaps>(block, params, [&](const auto& taps, std::byte* dst) RESPOOL_BODY {
+    for_each_plain_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<D> sums[Piece::kVectors];
+      unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+        sums[i] = hn::Zero(d);
+        unrolled<kTaps>([&](int t) RESPOOL_BODY {
+          const auto pairs = piece.template load<std::int16_t>(taps.row(t), i);
+          sums[i] = hn::Add(
+              sums[i], hn::BitCast(d, hn::SumsOf2(hn::BitCast(hn::Repartition<T, D>{}, pairs))));
+        });
+      });
+      piece.template store<std::int16_t>(sums, dst);
+    });
+  });
 }
 
 // 2x2 maxima with their positions, for a plane stored in row-major order.
@@ -107,11 +138,18 @@ void argmax_pairs(const Block& given, const Pairs& params) {
   }
 }
 
-template <class Fold, class In, class Out, class Work = float>
+template <class Fold, class T, class Work = float>
 void pairs(const Block& block, const Pairs& params) {
   with_fitting_vector(hn::ScalableTag<Work>{}, block.columns.count, [&](auto d) RESPOOL_BODY {
-    if (block.outer_taps.size() == 1) return pool_pairs<Fold, In, Out, 2>(d, block, params);
-    pool_pairs<Fold, In, Out, 4>(d, block, params);
+    const auto run = [&]<int kTaps>() RESPOOL_BODY {
+      if constexpr (std::is_same_v<Fold, ExactSum>) {
+        sum_byte_pairs<T, kTaps>(d, block, params);
+      } else {
+        pool_pairs<Fold, T, kTaps>(d, block, params);
+      }
+    };
+    if (block.outer_taps.size() == 1) return run.template operator()<2>();
+    run.template operator()<4>();
   });
 }
 
@@ -121,12 +159,14 @@ Kernel<Pairs> find(const Pairs& params) {
   if (params.dst_positions != 0) return argmax_pairs;
   if (is_8_bit_integer(params.src_type)) {
     return ByteTypes::find(params.src_type, [&]<class T>() {
-      return params.is_max() ? pairs<Max<false>, T, T, T> : pairs<Sum<false>, T, float>;
+      return params.is_max() ? pairs<Max<false>, T, T> : pairs<ExactSum, T, std::int16_t>;
     });
   }
-  return FloatTypes::find(params.src_type, [&]<class T>() {
-    if (!params.is_max()) return pairs<Sum<false>, T, T>;
-    return find_max(params, []<class Fold>() { return pairs<Fold, T, T>; });
+  const bool barely_spills = kWidth < params.row && params.row <= kWidth * 3 / 2;
+  if (const auto narrower = find_narrower(params, barely_spills)) return narrower;
+  return WalkedTypes::find(params.src_type, [&]<class T>() {
+    if (!params.is_max()) return pairs<Sum<false>, T>;
+    return find_max(params, []<class Fold>() { return pairs<Fold, T>; });
   });
 }
 

@@ -142,18 +142,38 @@ HWY_INLINE void for_each_remaining(D /*d*/, std::int64_t x, std::int64_t length,
   }
 }
 
+// Pieces of fewer kinds make less code, and lose a little time at the end of each row.
 template <bool kParts = true, class D, class Body>
-HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
+HWY_INLINE void for_each_plain_piece(D /*d*/, std::int64_t length, const Body& body) {
+  if constexpr (kParts) {
+    if (length < kLanes<D>) return body(Part<D>{length});
+  }
   std::int64_t x = 0;
-  for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
-  if (x != length) for_each_remaining<kParts>(d, x, length, body);
+  // A vector is halved only for a short row.
+  if constexpr (kLanes<D> == kLanes<hn::ScalableTag<hn::TFromD<D>>>) {
+    for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+  }
+  for (; x < length; x += kLanes<D>) body(Whole<D, 1>{std::min(x, length - kLanes<D>)});
 }
 
-// Calls `body(d)` with a vector of bytes halved to fit the row. Masks make a partial vector cheap,
-// but even a masked access pays for each cache line under it, so one halving still gains.
+template <bool kParts = true, bool kPlain = false, class D, class Body>
+HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
+  if constexpr (kPlain || HWY_TARGET == HWY_SSE4 ||
+                kLanes<D> < kLanes<hn::ScalableTag<hn::TFromD<D>>>) {
+    for_each_plain_piece<kParts>(d, length, body);
+  } else {
+    std::int64_t x = 0;
+    for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+    if (x != length) for_each_remaining<kParts>(d, x, length, body);
+  }
+}
+
+// Calls `body(d)` with a vector of narrow lanes halved to fit the row. Masks make a partial vector
+// cheap, but even a masked access pays for each cache line under it, so one halving still gains.
 template <class D, class Body>
 HWY_INLINE void with_fitting_vector(D d, std::int64_t length, const Body& body) {
-  if constexpr (sizeof(hn::TFromD<D>) == 1 && (kLanes<D>) > (kPartsAreCheap ? 32 : 8)) {
+  constexpr std::int64_t kSize = sizeof(hn::TFromD<D>);
+  if constexpr (kSize <= 2 && (kLanes<D>) > (kPartsAreCheap ? 32 / kSize : 8)) {
     if (kPartsAreCheap ? length <= kLanes<D> / 2 : length < kLanes<D>) {
       return with_fitting_vector(hn::Half<D>{}, length, body);
     }

@@ -62,6 +62,30 @@ HWY_NOINLINE void pool_rows(D d, Fold fold, const WindowTaps<false>& given, cons
   });
 }
 
+// For more bytes than 16 bits can sum: blocks of them are added up in float32, which is exact too.
+template <class In>
+HWY_NOINLINE void sum_many_bytes(const WindowTaps<false>& taps, std::byte* dst,
+                                 std::int64_t length) {
+  using Sum16 = std::int16_t;
+  HWY_ALIGN Sum16 buffers[2][kChunk<Sum16>];
+  HWY_ALIGN float totals[kChunk<Sum16>];
+  for (std::int64_t x = 0; x < length; x += kChunk<Sum16>) {
+    const std::int64_t width = std::min(kChunk<Sum16>, length - x);
+    std::int64_t begin = 0;
+    do {
+      const Sum16* block = fold_groups<In>(hn::ScalableTag<Sum16>{}, ExactSum{}, taps, begin,
+                                           std::min(begin + kMostShortTerms, taps.count), x, width,
+                                           buffers[0], buffers[1]);
+      for (std::int64_t i = 0; i < width; i += kWidth) {
+        const auto part = widen<Sum16>(Floats{}, hn::Load(hn::Rebind<Sum16, Floats>{}, block + i));
+        hn::Store(begin == 0 ? part : hn::Add(hn::Load(Floats{}, totals + i), part), Floats{},
+                  totals + i);
+      }
+    } while ((begin += kMostShortTerms) < taps.count);
+    store_chunk<float, false>(Floats{}, totals, 1, dst + x * sizeof(float), width);
+  }
+}
+
 template <class In, class Out, class Work, class Fold>
 HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
   // At stride 1, dense rows are one long row.
@@ -70,25 +94,34 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
     rows.length *= std::exchange(rows.outputs.count, 1);
   }
   if (rows.outputs.count == 1) std::swap(rows.outputs, rows.planes);
-  with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
-    if (kIsRare<Fold> || taps.count == 0 || taps.count > kMostFusedTaps ||
-        !fills_registers(d, rows.length)) {
-      return rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
-        WindowTaps<false> moved = taps;
-        moved.first += offset;
-        fold_in_memory<In, Out>(d, fold, moved, dst, rows.length);
-      });
-    }
-    // Floats have walks for small windows, so only bytes need a loop for each small count.
-    if constexpr (sizeof(In) == 1) {
-      if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
-    }
-    if constexpr (sizeof(Out) == 1) {
-      if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
-      if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
-    }
-    if constexpr (!kIsRare<Fold>) pool_rows<In, Out, 0>(d, fold, taps, rows);
-  });
+  const auto for_each_window = [&](const auto& fold_window) RESPOOL_BODY {
+    rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
+      WindowTaps<false> moved = taps;
+      moved.first += offset;
+      fold_window(moved, dst, rows.length);
+    });
+  };
+  if constexpr (std::is_same_v<Fold, ExactSum> && std::is_same_v<Out, float>) {
+    for_each_window(sum_many_bytes<In>);
+  } else {
+    with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
+      if (kIsRare<Fold> || taps.count == 0 || taps.count > kMostFusedTaps ||
+          !fills_registers(d, rows.length)) {
+        return for_each_window([&](const auto&... window)
+                                   RESPOOL_BODY { fold_in_memory<In, Out>(d, fold, window...); });
+      }
+      // Floats have walks for small windows, so only integers need a loop for each small count.
+      if constexpr (std::is_integral_v<Work> &&
+                    kLanes<decltype(d)> * sizeof(Work) >= kTarget.bytes / 2) {
+        if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
+        if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
+        if constexpr (sizeof(Work) == 1) {
+          if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
+        }
+      }
+      if constexpr (!kIsRare<Fold>) pool_rows<In, Out, 0>(d, fold, taps, rows);
+    });
+  }
 }
 
 template <class Fold, class In, class Out, class Work = float>
@@ -122,8 +155,17 @@ void pool(const Block& block, const Pool& params) {
 
 Kernel<Pool> find(const Pool& params) {
   if (params.precise) return find_wide(params);
+  if (params.combine == Combine::sum && is_integer(params.src_type)) {
+    using Sum16 = std::int16_t;
+    if (const auto narrower = find_narrower(params, params.row == 8)) return narrower;
+    if (params.src_type == DataType::int16) return pool<ExactSum, Sum16, Sum16, Sum16>;
+    return ByteTypes::find(params.src_type, [&]<class In>() {
+      return params.dst_type == DataType::int16 ? pool<ExactSum, In, Sum16, Sum16>
+                                                : pool<ExactSum, In, float>;
+    });
+  }
   if (params.combine == Combine::sum) {
-    return find_conversion_or_same<AllTypes, FloatTypes>(
+    return find_conversion_or_same<FloatTypes, FloatTypes>(
         params, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });
   }
   if (params.combine == Combine::power_sum) {

@@ -34,7 +34,7 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
 
 Kernel<PoolPixels> find(const PoolPixels& params) {
   if (const auto narrower = find_narrower(params, is_half_full(params.channels))) return narrower;
-  return FloatTypes::find(params.src_type, [&]<class T>() {
+  return WalkedTypes::find(params.src_type, [&]<class T>() {
     return find_taps<kWalkedWindowTaps>(params.walked->kernel, [&]<int kTaps>() {
       if (!params.is_max()) return pool_pixels<Sum<false>, T, kTaps>;
       return find_max(params, []<class Fold>() { return pool_pixels<Fold, T, kTaps>; });

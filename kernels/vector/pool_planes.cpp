@@ -116,7 +116,7 @@ bool suits_two_vectors(const Strip& strip) {
 template <class T>
 struct StripCopy {
   static constexpr std::int64_t kPitch = (2 * kWidth + kFarthestShift) * sizeof(T);
-  static constexpr std::int64_t kRows = kBandRows + kWalkedWindowTaps.back();
+  static constexpr std::int64_t kRows = 2 * kBandRows + kWalkedWindowTaps.back();
   std::byte rows[kRows][kPitch];
 
   // Points the strip at a copy of its source rows [top, bottom).
@@ -143,7 +143,8 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
   const std::int64_t spacing = params.first->dilation * params.pixel;
   const std::int64_t left =
       (params.first->start(columns.out_begin) - columns.in_begin) * params.pixel;
-  const std::int64_t band_rows = ceil_div(rows.count, ceil_div(rows.count, kBandRows));
+  const std::int64_t band_rows =
+      ceil_div(rows.count, std::max<std::int64_t>(rows.count / kBandRows, 1));
   const auto readable = reinterpret_cast<std::uintptr_t>(block.readable.data());
   const auto is_readable = [&](std::uintptr_t row, std::int64_t reach) RESPOOL_BODY {
     return row >= readable && row + reach * sizeof(T) <= readable + block.readable.size();
@@ -191,7 +192,7 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
 }  // namespace
 
 Kernel<PoolPlanes> find(const PoolPlanes& params) {
-  return FloatTypes::find(params.src_type, [&]<class T>() {
+  return WalkedTypes::find(params.src_type, [&]<class T>() {
     return find_taps<kWalkedWindowTaps>(params.walked->kernel, [&]<int kTaps>() {
       if (!params.is_max()) return pool_planes<Sum<false>, T, kTaps>;
       return find_max(params, []<class Fold>() { return pool_planes<Fold, T, kTaps>; });

@@ -174,14 +174,12 @@ HWY_NOINLINE void reduce_pixels(const Block& block, const Reduce& params) {
   }
 }
 
-template <class Fold, class In>
-void reduce(const Block& block, const Reduce& params) {
-  if (params.pixel > 1) return reduce_pixels<Fold, In>(block, params);
-  const Fold fold{params.power};
+// Calls `visit(run, windows)` for each Run, where `windows(fold)` calls `fold(src, dst)` for each
+// of its windows in every row.
+template <class In, class Visit>
+HWY_INLINE void for_each_reduced_run(const Block& block, const Reduce& params, const Visit& visit) {
   std::int64_t j = 0;
   for (const Run& run : block.columns.range->runs) {
-    const auto fold_block = BlockFold<In, Fold>::of(fold, run.count);
-    const float scale = params.scale(run, block);
     const std::byte* src = block.src + run.first * sizeof(In);
     std::byte* dst = block.dst + j * block.columns.dst_stride;
     const std::ptrdiff_t step = run.count > 0 ? params.windows->stride * sizeof(In) : 0;
@@ -189,44 +187,113 @@ void reduce(const Block& block, const Reduce& params) {
     Loop inner{run.outputs, step, block.columns.dst_stride};
     Loop outer = block.rows;
     if (run.outputs == 1) std::swap(inner, outer);
-    for (std::int64_t y = 0; y < outer.count; ++y) {
-      for (std::int64_t x = 0; x < inner.count; ++x) {
-        const std::byte* window = src + y * outer.src_stride + x * inner.src_stride;
-        std::byte* to = dst + y * outer.dst_stride + x * inner.dst_stride;
-        if (sizeof(In) == 1 && Fold::kAdds && HWY_UNLIKELY(params.precise)) {
-          const double total = sum_blocks<In>(fold, window, fold_block.count);
-          hwy::CopyBytes<sizeof total>(&total, to);
-          continue;
+    visit(run, [&](const auto& fold) RESPOOL_BODY {
+      for (std::int64_t y = 0; y < outer.count; ++y) {
+        for (std::int64_t x = 0; x < inner.count; ++x) {
+          fold(src + y * outer.src_stride + x * inner.src_stride,
+               dst + y * outer.dst_stride + x * inner.dst_stride);
         }
-        float result = Fold::kAdds && fold_block.count > kReduceBlock
-                           ? static_cast<float>(sum_blocks<In>(fold, window, fold_block.count))
-                           : fold_block(window);
-        if constexpr (Fold::kAdds) result *= scale;
-        hwy::CopyBytes<sizeof result>(&result, to);
       }
-    }
+    });
     j += run.outputs;
+  }
+}
+
+template <class Fold, class In>
+void reduce_floats(const Block& block, const Reduce& params) {
+  const Fold fold{params.power};
+  for_each_reduced_run<In>(block, params, [&](const Run& run, const auto& windows) RESPOOL_BODY {
+    const auto fold_block = BlockFold<In, Fold>::of(fold, run.count);
+    const float scale = params.scale(run, block);
+    windows([&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+      float result = Fold::kAdds && fold_block.count > kReduceBlock
+                         ? static_cast<float>(sum_blocks<In>(fold, src, fold_block.count))
+                         : fold_block(src);
+      if constexpr (Fold::kAdds) result *= scale;
+      hwy::CopyBytes<sizeof result>(&result, dst);
+    });
+  });
+}
+
+// Bytes are folded as they are, since any order is exact. Signed ones are lifted to unsigned.
+template <bool kSums>
+void reduce_bytes(const Block& block, const Reduce& params) {
+  const Bytes d;
+  const hn::Repartition<std::uint64_t, Bytes> longs;
+  constexpr std::int64_t kStep = kLanes<Bytes>;
+  const std::int64_t lift = params.src_type == DataType::int8 ? 128 : 0;
+  const auto flip = hn::Set(d, static_cast<std::uint8_t>(lift));
+  const bool precise = params.precise;
+  const std::byte* readable_end =
+      block.readable.empty() ? nullptr : block.readable.data() + block.readable.size();
+  for_each_reduced_run<std::uint8_t>(
+      block, params, [&](const Run& run, const auto& windows) RESPOOL_BODY {
+        const std::int64_t count = run.count;
+        const std::int64_t whole = count / kStep * kStep;
+        // A ragged end is read as the last whole vector, less the bytes already counted.
+        const auto fresh =
+            whole == 0 ? hn::FirstN(d, count) : hn::Not(hn::FirstN(d, whole + kStep - count));
+        windows([&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+          const auto load = [&](std::int64_t x) RESPOOL_BODY {
+            return hn::LoadU(d, elements<std::uint8_t>(src + x));
+          };
+          const bool overreads =
+              !kPartsAreCheap && readable_end != nullptr && readable_end - src >= kStep;
+          const auto last = whole > 0   ? load(count - kStep)
+                            : overreads ? load(0)
+                                        : load_bytes(d, src, count);
+          const auto end = hn::IfThenElseZero(fresh, hn::Xor(last, flip));
+          std::int64_t result = 0;
+          if constexpr (kSums) {
+            auto sums = hn::SumsOf8(end);
+            for (std::int64_t x = 0; x < whole; x += kStep) {
+              sums = hn::Add(sums, hn::SumsOf8(hn::Xor(load(x), flip)));
+            }
+            result = static_cast<std::int64_t>(hn::ReduceSum(longs, sums)) - lift * count;
+          } else {
+            auto best = end;
+            for (std::int64_t x = 0; x < whole; x += kStep)
+              best = hn::Max(best, hn::Xor(load(x), flip));
+            result = hn::ReduceMax(d, best) - lift;
+          }
+          const auto store = [&](auto value)
+                                 RESPOOL_BODY { hwy::CopyBytes<sizeof value>(&value, dst); };
+          precise ? store(static_cast<double>(result)) : store(static_cast<float>(result));
+        });
+      });
+}
+
+template <class Fold, class In>
+Kernel<Reduce> find_reduction(const Reduce& params) {
+  if (params.pixel > 1) return reduce_pixels<Fold, In>;
+  if constexpr (sizeof(In) == 1) {
+    return reduce_bytes<Fold::kAdds>;
+  } else {
+    return reduce_floats<Fold, In>;
   }
 }
 
 }  // namespace
 
 Kernel<Reduce> find(const Reduce& params) {
-  if (bytes_of(params.src_type) == 8) return find_wide(params);
+  const bool sums_bytes = is_8_bit_integer(params.src_type) && !params.is_max();
+  if (params.precise && !sums_bytes) return find_wide(params);
   // Wide vectors gain nothing where lanes are folded often, or every load crosses a cache line.
   const std::int64_t length = params.windows->kernel;
   const bool ragged = params.src_type == DataType::float32 && length % kReduceLanes != 0;
-  const bool prefers_narrower = params.pixel == 1 && (ragged || length < 4 * kReduceLanes);
+  const bool prefers_narrower =
+      params.pixel == 1 && bytes_of(params.src_type) > 1 && (ragged || length < 4 * kReduceLanes);
   if (const auto narrower = find_narrower(params, prefers_narrower)) return narrower;
   if (params.combine == Combine::power_sum) {
-    return FloatTypes::find(params.src_type, []<class In>() { return reduce<Sum<true>, In>; });
+    return FloatTypes::find(params.src_type,
+                            [&]<class In>() { return find_reduction<Sum<true>, In>(params); });
   }
   return AllTypes::find(params.src_type, [&]<class In>() {
-    if (!params.is_max()) return reduce<Sum<false>, In>;
+    if (!params.is_max()) return find_reduction<Sum<false>, In>(params);
     if constexpr (std::is_integral_v<In>) {
-      return reduce<Max<false>, In>;
+      return find_reduction<Max<false>, In>(params);
     } else {
-      return find_max(params, []<class Fold>() { return reduce<Fold, In>; });
+      return find_max(params, [&]<class Fold>() { return find_reduction<Fold, In>(params); });
     }
   });
 }

@@ -240,13 +240,14 @@ Kernel<Shrink> find_types(const Shrink& params) {
 }  // namespace
 
 Kernel<Shrink> find(const Shrink& params) {
-  if (params.weighs) return find_types<Weighted, AllTypes, FloatTypes>(params);
-  if (params.combine == Combine::sum) return find_types<Sum<false>, AllTypes, FloatTypes>(params);
+  using Sources = std::conditional_t<kTarget.narrow_floats, AllTypes, WalkedTypes>;
+  if (params.weighs) return find_types<Weighted, Sources, WalkedTypes>(params);
+  if (params.combine == Combine::sum) return find_types<Sum<false>, Sources, WalkedTypes>(params);
   if (params.combine == Combine::power_sum) {
-    return find_types<Sum<true>, FloatTypes, Types<float>>(params);
+    return find_types<Sum<true>, WalkedTypes, Types<float>>(params);
   }
   return find_max(params,
-                  [&]<class Fold>() { return find_types<Fold, FloatTypes, FloatTypes>(params); });
+                  [&]<class Fold>() { return find_types<Fold, WalkedTypes, WalkedTypes>(params); });
 }
 
 }  // namespace respool::RESPOOL_TARGET

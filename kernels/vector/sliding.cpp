@@ -1,83 +1,199 @@
-// Maxima of windows that overlap, at three comparisons per output however long they are. The
-// windows that share a pivot row split there into a suffix and a prefix, and each of those extends
-// its neighbour's.
+// Windows across rows that overlap, each as a suffix and a prefix.
 #include "kernels/params/sliding.hpp"
-#include "kernels/vector/ops.hpp"
-#include "kernels/vector/pieces.hpp"
+
+#include "kernels/vector/prefetch.hpp"
+#include "kernels/vector/wide.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-// The rows of the block that each output's window covers.
-struct Reach {
-  std::int64_t start;
-  std::int64_t stride;
-  std::int64_t kernel;
-  std::int64_t rows;
+// Each of these grows a suffix or a prefix in one piece of the columns. `keep` stores a suffix, and
+// `join` completes it.
+template <class Fold, class In>
+struct SlidingValues {
+  template <class D, class Piece>
+  struct Running {
+    using T = hn::TFromD<D>;
+    static constexpr int kVectors = Piece::kVectors;
+    const Sliding& params;
+    Piece piece;
+    hn::Vec<D> parts[kVectors];
+    hn::Vec<D> carried[kVectors];
+    std::int64_t terms = 0;
 
-  [[nodiscard]] std::int64_t first(std::int64_t j) const {
-    return std::max<std::int64_t>(start + j * stride, 0);
-  }
-  [[nodiscard]] std::int64_t end(std::int64_t j) const {
-    return std::min(start + j * stride + kernel, rows);
-  }
-};
-
-// Outputs [begin, end) all hold the source row `pivot`.
-template <class Fold, class D, class Piece>
-HWY_INLINE void fold_around(const Block& block, const Reach& reach, std::int64_t begin,
-                            std::int64_t end, std::int64_t pivot, Piece piece) {
-  using T = hn::TFromD<D>;
-  hn::Vec<D> best[Piece::kVectors];
-  const auto extend = [&](std::int64_t source) RESPOOL_BODY {
-    const std::byte* row = block.src + source * block.rows.src_stride;
-    for (int i = 0; i < Piece::kVectors; ++i) {
-      best[i] = Fold::combine(best[i], piece.template load<T>(row, i));
+    HWY_INLINE void start() {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY { parts[i] = carried[i] = Fold::identity(D{}); });
+      terms = 0;
+    }
+    HWY_INLINE void take(const std::byte* row, std::int64_t /*position*/) {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        parts[i] = Fold{params.power}.add(parts[i], piece.template load<In>(row, i));
+      });
+      if constexpr (Fold::kAdds) {
+        // Sums are long, and hardware cannot follow so many rows at once.
+        if (kVectors == 4) prefetch_piece<In>(D{}, piece, row, 4 * kLanes<D> * sizeof(In));
+        if (HWY_UNLIKELY(++terms % kSumBlock == 0)) carry();
+      }
+    }
+    HWY_INLINE void carry() {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        const auto total = hn::Add(carried[i], parts[i]);
+        const auto added = hn::Sub(total, carried[i]);
+        const auto dropped =
+            hn::Add(hn::Sub(carried[i], hn::Sub(total, added)), hn::Sub(parts[i], added));
+        parts[i] = hn::IfThenElseZero(hn::IsFinite(dropped), dropped);
+        carried[i] = total;
+      });
+    }
+    [[nodiscard]] HWY_INLINE hn::Vec<D> value(int i) const {
+      return Fold::kAdds ? hn::Add(carried[i], parts[i]) : parts[i];
+    }
+    HWY_INLINE void keep(std::byte* dst) const {
+      hn::Vec<D> values[kVectors];
+      unrolled<kVectors>([&](int i) RESPOOL_BODY { values[i] = value(i); });
+      piece.template store<T>(values, dst);
+    }
+    HWY_INLINE void join(std::byte* dst, std::int64_t output) const {
+      hn::Vec<D> values[kVectors];
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        values[i] = Fold::combine(piece.template load<T>(dst, i), value(i));
+      });
+      if constexpr (Fold::kAdds) {
+        const auto divisor =
+            static_cast<double>(params.mean ? params.windows->at(output).divisor : 1);
+        unrolled<kVectors>([&](int i) RESPOOL_BODY {
+          values[i] =
+              sizeof(T) == 4
+                  ? Fold::finish(values[i], params.scale(divisor))
+                  : hn::Div(values[i], hn::Set(D{}, static_cast<T>(std::max(divisor, 1.0))));
+        });
+      }
+      piece.template store<T>(values, dst);
     }
   };
-  for (auto& vector : best) vector = Fold::identity(D{});
-  for (std::int64_t j = end - 1, source = pivot; j >= begin; --j) {
-    for (; source >= reach.first(j); --source) extend(source);
-    piece.template store<T>(best, block.dst + j * block.rows.dst_stride);
-  }
-  for (auto& vector : best) vector = Fold::identity(D{});
-  for (std::int64_t j = begin + 1, source = pivot + 1; j < end; ++j) {
-    for (; source < reach.end(j); ++source) extend(source);
-    std::byte* dst = block.dst + j * block.rows.dst_stride;
-    hn::Vec<D> whole[Piece::kVectors];
-    for (int i = 0; i < Piece::kVectors; ++i) {
-      whole[i] = Fold::combine(best[i], piece.template load<T>(dst, i));
+};
+
+template <class In>
+struct SlidingWinners {
+  template <class D, class Piece>
+  struct Running {
+    static constexpr int kVectors = Piece::kVectors;
+    const Sliding& params;
+    Piece piece;
+    hn::Vec<D> best[kVectors];
+    hn::Vec<D> where[kVectors];
+
+    HWY_INLINE void start() {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        best[i] = Max<false>::identity(D{});
+        where[i] = no_positions(D{});
+      });
     }
-    piece.template store<T>(whole, dst);
+    HWY_INLINE void take(const std::byte* row, std::int64_t position) {
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        auto here = as_positions(D{}, position);
+        if (params.positions.src != 0) {
+          here = add_positions(here, piece.template load<In>(row + params.positions.src, i));
+        }
+        challenge<true>(best[i], where[i], piece.template load<In>(row, i), here);
+      });
+    }
+    HWY_INLINE void keep(std::byte* dst) const {
+      piece.template store<In>(best, dst);
+      piece.template store<In>(where, dst + params.positions.dst);
+    }
+    HWY_INLINE void join(std::byte* dst, std::int64_t /*output*/) const {
+      Running whole = *this;
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        challenge<true>(whole.best[i], whole.where[i], piece.template load<In>(dst, i),
+                        piece.template load<In>(dst + params.positions.dst, i));
+      });
+      whole.keep(dst);
+    }
+  };
+};
+
+template <class Kind, class D, class Piece>
+HWY_INLINE void fold_about(const Block& block, const Sliding& params, const Hinge& hinge,
+                           Piece piece) {
+  const Loop& rows = block.rows;
+  typename Kind::template Running<D, Piece> running{params, piece, {}, {}};
+  // Only a window with several real taps moves by these.
+  const bool moves = hinge.dilation < rows.range->in_count;
+  const std::ptrdiff_t spacing = moves ? hinge.dilation * rows.src_stride : 0;
+  const std::ptrdiff_t dst_step = hinge.outputs > 1 ? hinge.output_step * rows.dst_stride : 0;
+  std::byte* const dst = block.dst + hinge.first_output * rows.dst_stride;
+  std::ptrdiff_t offset = 0;
+  const auto start_at = [&](std::int64_t place) RESPOOL_BODY {
+    running.start();
+    offset =
+        std::clamp<std::int64_t>(hinge.source(place), 0, rows.range->in_count) * rows.src_stride;
+  };
+  const auto take = [&](std::int64_t place) RESPOOL_BODY {
+    running.take(block.src + offset,
+                 (rows.range->in_begin + hinge.source(place)) * rows.index_step);
+  };
+  start_at(hinge.suffix_end() - 1);
+  for (std::int64_t i = hinge.outputs - 1, place = hinge.suffix_end(); i >= 0; --i) {
+    for (; place > hinge.begin(i); offset -= spacing) take(--place);
+    running.keep(dst + i * dst_step);
+  }
+  start_at(hinge.prefix_begin());
+  for (std::int64_t i = 0, place = hinge.prefix_begin(); i < hinge.outputs; ++i) {
+    for (; place < hinge.end(i); offset += spacing) take(place++);
+    running.join(dst + i * dst_step, rows.range->out_begin + hinge.output(i));
   }
 }
 
-template <class Fold, class T>
-void slide(const Block& given, const Sliding& params) {
+// Two vectors are what a transposition usually puts in lanes.
+template <class Kind, class Work>
+HWY_NOINLINE void slide_hinge(const Block& given, const Sliding& given_params, const Hinge hinge) {
   const Block block = given;
-  const Windows& windows = *params.windows;
-  const Range& range = *block.rows.range;
-  const Reach reach{windows.start(range.out_begin) - range.in_begin, windows.stride, windows.kernel,
-                    windows.in_length - range.in_begin};
-  with_fitting_vector(hn::ScalableTag<T>{}, block.columns.count, [&]<class D>(D d) RESPOOL_BODY {
-    for (std::int64_t begin = 0, end = 0; begin < block.rows.count; begin = end) {
-      const std::int64_t pivot = reach.end(begin) - 1;
-      while (end < block.rows.count && reach.first(end) <= pivot) ++end;
-      for_each_piece(d, block.columns.count, [&](auto piece) RESPOOL_BODY {
-        fold_around<Fold, D>(block, reach, begin, end, pivot, piece);
-      });
+  const Sliding params = given_params;
+  const std::int64_t length = block.columns.count;
+  with_fitting_vector(hn::ScalableTag<Work>{}, length, [&]<class D>(D d) RESPOOL_BODY {
+    const auto fold = [&](auto piece)
+                          RESPOOL_BODY { fold_about<Kind, D>(block, params, hinge, piece); };
+    if constexpr (kLanes<D> == 16 && sizeof(Work) == 4) {
+      if (kLanes<D> < length && length <= 2 * kLanes<D>)
+        return fold(Whole<D, 2>{0, length - kLanes<D>});
     }
+    for_each_plain_piece(d, length, fold);
   });
+}
+
+template <class Kind, class Work>
+void slide(const Block& block, const Sliding& params) {
+  for_each_hinge(*params.windows, *block.rows.range,
+                 [&](const Hinge& hinge) { slide_hinge<Kind, Work>(block, params, hinge); });
+}
+
+template <class T>
+Kernel<Sliding> find_sliding(const Sliding& params) {
+  if (params.positions.dst != 0) return slide<SlidingWinners<T>, T>;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (params.combine == Combine::sum) return slide<SlidingValues<Sum<false>, T>, T>;
+    if (params.combine == Combine::power_sum) return slide<SlidingValues<Sum<true>, T>, T>;
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    return find_max(params, []<class Fold>() { return slide<SlidingValues<Fold, T>, T>; });
+  } else {
+    return slide<SlidingValues<Max<std::is_floating_point_v<T>>, T>, T>;
+  }
 }
 
 }  // namespace
 
 Kernel<Sliding> find(const Sliding& params) {
-  if (params.src_type == DataType::float32) {
-    return find_max(params, []<class Fold>() { return slide<Fold, float>; });
+  if (params.precise) {
+    return find_wide_type(params.src_type, [&]<class T>() { return find_sliding<T>(params); });
   }
-  return ByteTypes::find(params.src_type, []<class T>() { return slide<Max<false>, T>; });
+  if (params.src_type == DataType::float32) return find_sliding<float>(params);
+  return ByteTypes::find(params.src_type, [&]<class T>() {
+    return params.is_max() ? slide<SlidingValues<Max<false>, T>, T>
+                           : slide<SlidingValues<Sum<false>, T>, float>;
+  });
 }
 
 }  // namespace respool::RESPOOL_TARGET

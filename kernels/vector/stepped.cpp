@@ -56,29 +56,27 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Stepped& params) {
   const std::int64_t length = block.columns.count * params.pixel;
   const std::byte* first_src = block.src;
   std::byte* first_dst = block.dst;
-  const auto run = [&]([[maybe_unused]] const auto& scale_at) RESPOOL_BODY {
-    for (std::int64_t y = 0; y < rows.count; ++y) {
-      const auto* src = elements<hn::TFromD<D>>(first_src + y * rows.src_stride);
-      for_each_piece(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-        hn::Vec<D> results[Piece::kVectors];
-        fold_windows<kStride, kTaps>(d, fold, src, piece, taps, spacing, results);
-        if constexpr (Fold::kAdds) {
-          for (int i = 0; i < Piece::kVectors; ++i) {
-            results[i] = hn::Mul(results[i], scale_at(piece.at(i)));
-          }
+  // Without a table, every vector loads the same scales.
+  HWY_ALIGN float same[kWidth];
+  hn::Store(hn::Set(Floats{}, params.scale(static_cast<double>(taps))), Floats{}, same);
+  const bool tabled = params.scales != nullptr;
+  [[maybe_unused]] const float* scales =
+      tabled ? params.scales + block.columns.range->out_begin * params.pixel : same;
+  [[maybe_unused]] const std::int64_t column_mask = tabled ? -1 : 0;
+  constexpr bool kPlain = kIsRare<Fold> || !std::is_same_v<Out, hn::TFromD<D>>;
+  for (std::int64_t y = 0; y < rows.count; ++y) {
+    const auto* src = elements<hn::TFromD<D>>(first_src + y * rows.src_stride);
+    for_each_piece<true, kPlain>(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<D> results[Piece::kVectors];
+      fold_windows<kStride, kTaps>(d, fold, src, piece, taps, spacing, results);
+      if constexpr (Fold::kAdds) {
+        for (int i = 0; i < Piece::kVectors; ++i) {
+          results[i] = hn::Mul(results[i], hn::LoadU(d, scales + (piece.at(i) & column_mask)));
         }
-        piece.template store<Out>(results, first_dst + y * rows.dst_stride);
-      });
-    }
-  };
-  if constexpr (std::is_same_v<Fold, Sum<false>>) {
-    if (params.scales != nullptr) {
-      const float* scales = params.scales + block.columns.range->out_begin * params.pixel;
-      return run([&](std::int64_t x) RESPOOL_BODY { return hn::LoadU(d, scales + x); });
-    }
+      }
+      piece.template store<Out>(results, first_dst + y * rows.dst_stride);
+    });
   }
-  const auto scale = hn::Set(Floats{}, params.scale(static_cast<double>(taps)));
-  run([&](std::int64_t) RESPOOL_BODY { return scale; });
 }
 
 template <class Fold, class In, class Out>
@@ -86,31 +84,33 @@ void stepped(const Block& block, const Stepped& params) {
   const std::int64_t taps = params.windows->dilation == 1 ? params.windows->kernel : 0;
   with_fitting_vector(
       hn::ScalableTag<In>{}, block.columns.count * params.pixel, [&](auto d) RESPOOL_BODY {
-        if (params.windows->stride == 1) {
+        const bool halves = params.windows->stride == 2;
+        if constexpr (!kIsRare<Fold> && !std::is_same_v<Fold, Sum<true>>) {
+          if (taps == 3 && halves) return step_rows<Fold, Out, 2, 3>(d, block, params);
           if (taps == 3) return step_rows<Fold, Out, 1, 3>(d, block, params);
-          if constexpr (std::is_same_v<Fold, Max<false>>) {
-            if (taps == 5) return step_rows<Fold, Out, 1, 5>(d, block, params);
-          }
-          return step_rows<Fold, Out, 1, 0>(d, block, params);
+          if (taps == 2 && halves) return step_rows<Fold, Out, 2, 2>(d, block, params);
         }
-        if (taps == 2) return step_rows<Fold, Out, 2, 2>(d, block, params);
-        if (taps == 3) return step_rows<Fold, Out, 2, 3>(d, block, params);
+        if constexpr (std::is_same_v<Fold, Max<false>>) {
+          if (taps == 5 && !halves) return step_rows<Fold, Out, 1, 5>(d, block, params);
+        }
         if constexpr (std::is_same_v<Out, float> && std::is_same_v<Fold, Sum<false>>) {
-          if (taps == 4) return step_rows<Fold, Out, 2, 4>(d, block, params);
+          if (taps == 4 && halves) return step_rows<Fold, Out, 2, 4>(d, block, params);
         }
-        step_rows<Fold, Out, 2, 0>(d, block, params);
+        if (halves) return step_rows<Fold, Out, 2, 0>(d, block, params);
+        step_rows<Fold, Out, 1, 0>(d, block, params);
       });
 }
 
 }  // namespace
 
 Kernel<Stepped> find(const Stepped& params) {
+  if (params.src_type == DataType::int16) return stepped<ExactSum, std::int16_t, std::int16_t>;
   if (params.src_type != DataType::float32) {
     return ByteTypes::find(params.src_type, []<class T>() { return stepped<Max<false>, T, T>; });
   }
   if (params.combine == Combine::sum) {
-    return FloatTypes::find(params.dst_type,
-                            []<class Out>() { return stepped<Sum<false>, float, Out>; });
+    return WalkedTypes::find(params.dst_type,
+                             []<class Out>() { return stepped<Sum<false>, float, Out>; });
   }
   if (params.combine == Combine::power_sum) return stepped<Sum<true>, float, float>;
   return find_max(params, []<class Fold>() { return stepped<Fold, float, float>; });

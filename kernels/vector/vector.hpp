@@ -26,6 +26,7 @@ namespace respool::RESPOOL_TARGET {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
+using Doubles = hn::ScalableTag<double>;
 using Bytes = hn::ScalableTag<std::uint8_t>;
 
 template <class D>
@@ -84,6 +85,9 @@ struct Types {
 using FloatTypes = Types<float, hwy::float16_t, hwy::bfloat16_t>;
 using ByteTypes = Types<std::uint8_t, std::int8_t>;
 using AllTypes = Types<float, hwy::float16_t, hwy::bfloat16_t, std::uint8_t, std::int8_t>;
+
+// Those of the kernels that fold two axes at once.
+using WalkedTypes = std::conditional_t<kTarget.narrow_floats, FloatTypes, Types<float>>;
 
 // Only conversions and finishing take 16-bit integers.
 using ShortTypes = Types<std::uint16_t, std::int16_t>;

@@ -134,7 +134,7 @@ void weigh_few(const Block& block, const Weigh& params) {
   const bool prefetches = std::is_same_v<Out, float> && params.streams_dst;
   for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst) RESPOOL_BODY {
     for_each_piece<kPartsAreCheap>(Floats{}, length, [&](auto piece) RESPOOL_BODY {
-      if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, kFarAhead);
+      if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, 8 * kFarAhead);
       fold_in_registers<In, Out>(Floats{}, Weighted{}, taps, piece, dst);
     });
   });

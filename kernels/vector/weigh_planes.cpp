@@ -134,6 +134,8 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
                    .rows = block.rows,
                    .planes = block.planes,
                    .write_ahead = row_bytes > kFarAhead ? kFarAhead : rows * block.rows.dst_stride};
+  // A lone strip writes in order.
+  if (end - first <= kWidest) strip.write_ahead = std::min(strip.write_ahead, 4 * kFarAhead);
   for (std::int64_t p = 0; p < block.planes.count; p += planes) {
     strip.planes.count = std::min(planes, block.planes.count - p);
     strip.src = block.src + p * block.planes.src_stride;
@@ -151,9 +153,101 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
   }
 }
 
+// The walk for rows too wide for registers. The last two sources lie in a ring, and a new one is
+// made in the loop that writes the first output row to need it.
+class RingWalk {
+ public:
+  static constexpr std::int64_t kMostPatches = 2048 / kWidth;
+
+  HWY_INLINE RingWalk(const WeighPlanes& params, std::int64_t first, std::int64_t count)
+      : patches_(params.patches.list + first),
+        entries_(params.patches.vectors + first * kEntries),
+        count_(count),
+        loaded_(params.patches.short_row != 0 ? params.patches.short_row : kWidth),
+        prefetches_(params.streams_dst) {}
+
+  HWY_INLINE void run(FilterCourse<2> course, const Loop& rows, const std::byte* src,
+                      std::byte* dst) {
+    std::int64_t turn = -1;
+    for (std::int64_t y = 0; y < rows.count; ++y) {
+      if (y > 0) course.advance();
+      const std::int64_t last = course.last_turn();
+      const auto source = [&](std::int64_t at)
+                              RESPOOL_BODY { return src + course.source(at) * rows.src_stride; };
+      float* older = ring_[(last - 1) & 1];
+      float* newer = ring_[last & 1];
+      for (std::int64_t i = 0; turn < last - 1 && i < count_; ++i)
+        produce(source(last - 1), i, older);
+      if (turn < last) {
+        const std::byte* row = source(last);
+        write(course, older, dst + y * rows.dst_stride,
+              [&](std::int64_t i) RESPOOL_BODY { return produce(row, i, newer); });
+      } else {
+        write(course, older, dst + y * rows.dst_stride,
+              [&](std::int64_t i) RESPOOL_BODY { return hn::Load(Floats{}, newer + i * kWidth); });
+      }
+      turn = last;
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kEntries = 4 * kWidth;
+
+  HWY_INLINE hn::Vec<Floats> produce(const std::byte* row, std::int64_t i, float* kept) const {
+    const std::byte* from = row + patches_[i].src_offset * std::ptrdiff_t{sizeof(float)};
+    const std::int32_t* entries = entries_ + i * kEntries;
+    if (kPartsAreCheap) prefetch(from, 2 * kFarAhead);
+    const auto sum = weigh_within<2>(from, loaded_, pack_lanes<2>(entries), entries);
+    hn::Store(sum, Floats{}, kept + i * kWidth);
+    return sum;
+  }
+
+  template <class Newer>
+  HWY_INLINE void write(const FilterCourse<2>& course, const float* older, std::byte* dst,
+                        const Newer& newer) const {
+    const Weighted fold{};
+    const float weights[] = {course.weight(0), course.weight(1)};
+    const Patch* patches = patches_;
+    const std::int64_t count = count_;
+    const std::ptrdiff_t ahead = prefetches_ ? 4 * kFarAhead : 0;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const hn::Vec<Floats> sum[] = {fold.add(
+          fold.start(hn::Load(Floats{}, older + i * kWidth), weights[0]), newer(i), weights[1])};
+      std::byte* to = dst + patches[i].dst_offset * std::ptrdiff_t{sizeof(float)};
+      if (HWY_LIKELY(patches[i].stored == kWidth)) {
+        Whole<Floats, 1>{0}.store<float>(sum, to);
+      } else {
+        Part<Floats>{patches[i].stored}.store<float>(sum, to);
+      }
+      prefetch(to, ahead);
+    }
+  }
+
+  const Patch* patches_;
+  const std::int32_t* entries_;
+  std::int64_t count_;
+  std::int64_t loaded_;
+  bool prefetches_;
+  HWY_ALIGN float ring_[2][kMostPatches * kWidth];
+};
+
+void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
+  const Block block = given;
+  const std::int64_t end = params.patches.first[block.columns.range->tile + 1];
+  for (std::int64_t i = params.patches.first[block.columns.range->tile]; i < end;
+       i += RingWalk::kMostPatches) {
+    RingWalk walk(params, i, std::min(end - i, RingWalk::kMostPatches));
+    for (std::int64_t p = 0; p < block.planes.count; ++p) {
+      walk.run(FilterCourse<2>::of(params.walked, *block.rows.range), block.rows,
+               block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride);
+    }
+  }
+}
+
 }  // namespace
 
 Kernel<WeighPlanes> find(const WeighPlanes& params) {
+  if (params.in_order) return weigh_planes_in_order;
   return FloatTypes::find(params.dst_type, [&]<class Out>() {
     return find_taps<kWalkedFilterTaps>(params.patches.taps, [&]<int kTaps>() {
       // Narrow types wait for arithmetic, not memory.

@@ -1,4 +1,4 @@
-// Lanes of 8 bytes: float64, and 64-bit integers for maxima. Their kernels convert nothing.
+// Lanes of 8 bytes: float64, and 64-bit integers for maxima.
 #pragma once
 
 #include "kernels/vector/ops.hpp"
@@ -6,11 +6,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
-
-using Doubles = hn::ScalableTag<double>;
-
-// For values that are not negative.
-hn::Vec<Doubles> raise(hn::Vec<Doubles> base, double exponent);
 
 // `make.operator()<T>()` for the lanes that hold this type.
 template <class Make>

@@ -5,6 +5,7 @@
 #include "kernels/params/reduce.hpp"
 #include "kernels/params/weigh.hpp"
 #include "kernels/vector/wide.hpp"
+#include "kernels/vector/widener.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -49,34 +50,27 @@ HWY_INLINE void sum_in_blocks(std::int64_t count, Terms terms, DoubleVector (&su
   unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = totals[i].value(); });
 }
 
-// Pieces of three kinds, which is enough where each vector has so few lanes.
-template <class D, class Body>
-HWY_INLINE void for_each_wide_piece(D /*d*/, std::int64_t length, const Body& body) {
-  if (length < kLanes<D>) return body(Part<D>{length});
-  std::int64_t x = 0;
-  for (; x + 4 * kLanes<D> <= length; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
-  for (; x < length; x += kLanes<D>) body(Whole<D, 1>{std::min(x, length - kLanes<D>)});
-}
-
 void weigh_doubles(const Block& given, const Weigh& params) {
   const Block block = given;
   const Filter filter = *params.filter;
   const Range range = *block.rows.range;
+  Widener<double> widener(params);
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const std::int32_t* sources = filter.sources + (range.out_begin + j) * filter.pitch;
     const double* weights = filter.precise_weights + (range.out_begin + j) * filter.pitch;
     const std::int64_t count = filter.counts[range.out_begin + j];
-    for_each_wide_piece(Doubles{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      const auto terms = [&](std::int64_t t) RESPOOL_BODY {
-        const std::byte* row = block.src + (sources[t] - range.in_begin) * block.rows.src_stride;
-        return [piece, row, weight = weights[t]](int i) RESPOOL_BODY {
-          return hn::Mul(piece.template load<double>(row, i), hn::Set(Doubles{}, weight));
-        };
-      };
-      DoubleVector sums[Piece::kVectors];
-      sum_in_blocks(count, terms, sums);
-      piece.template store<double>(sums, block.dst + j * block.rows.dst_stride);
-    });
+    for_each_plain_piece(
+        Doubles{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+          const auto terms = [&](std::int64_t t) RESPOOL_BODY {
+            const std::byte* row =
+                block.src + (sources[t] - range.in_begin) * block.rows.src_stride;
+            return [load = widener.vectors(row, piece), weight = weights[t]](int i)
+                       RESPOOL_BODY { return hn::Mul(load(i), hn::Set(Doubles{}, weight)); };
+          };
+          DoubleVector sums[Piece::kVectors];
+          sum_in_blocks(count, terms, sums);
+          piece.template store<double>(sums, block.dst + j * block.rows.dst_stride);
+        });
   }
 }
 
@@ -107,19 +101,18 @@ struct WindowRows {
 
 template <class T, bool kSums>
 HWY_INLINE void pool_wide_row(const Block& block, const Pool& params, const Run& run,
-                              const std::byte* src, std::byte* dst) {
+                              Widener<T>& widener, const std::byte* src, std::byte* dst) {
   const hn::ScalableTag<T> d;
   const std::int64_t count = run.count * std::ssize(block.outer_taps);
   const std::ptrdiff_t spacing =
       run.count > 1 ? params.windows->dilation * block.rows.src_stride : 0;
-  for_each_wide_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+  for_each_plain_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
     WindowRows rows{src, block.outer_taps.data(), run.count, spacing};
     hn::Vec<decltype(d)> results[Piece::kVectors];
     if constexpr (kSums) {
       const auto terms = [&](std::int64_t /*t*/) RESPOOL_BODY {
-        return [&, row = rows.next()](int i) RESPOOL_BODY {
-          return as_term(piece.template load<T>(row, i), params.combine == Combine::power_sum,
-                         params.power);
+        return [&, load = widener.vectors(rows.next(), piece)](int i) RESPOOL_BODY {
+          return as_term(load(i), params.combine == Combine::power_sum, params.power);
         };
       };
       sum_in_blocks(count, terms, results);
@@ -131,10 +124,9 @@ HWY_INLINE void pool_wide_row(const Block& block, const Pool& params, const Run&
       for (auto& result : results) result = WideMax<T>::identity(d);
       HWY_UNROLL(1)
       for (std::int64_t t = 0; t < count; ++t) {
-        const std::byte* row = rows.next();
-        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
-          results[i] = WideMax<T>::combine(results[i], piece.template load<T>(row, i));
-        });
+        const auto load = widener.vectors(rows.next(), piece);
+        unrolled<Piece::kVectors>(
+            [&](int i) RESPOOL_BODY { results[i] = WideMax<T>::combine(results[i], load(i)); });
       }
     }
     piece.template store<T>(results, dst);
@@ -145,13 +137,14 @@ template <class T, bool kSums>
 void pool_wide(const Block& given, const Pool& given_params) {
   const Block block = given;
   const Pool params = given_params;
+  Widener<T> widener(params);
   for (std::int64_t p = 0; p < block.planes.count; ++p) {
     std::int64_t j = 0;
     for (const Run run : block.rows.range->runs) {
       for (std::int64_t i = 0; i < run.outputs; ++i, ++j) {
         const std::int64_t first = run.count > 0 ? run.first + i * params.windows->stride : 0;
         pool_wide_row<T, kSums>(
-            block, params, run,
+            block, params, run, widener,
             block.src + p * block.planes.src_stride + first * block.rows.src_stride,
             block.dst + p * block.planes.dst_stride + j * block.rows.dst_stride);
       }
@@ -197,32 +190,42 @@ HWY_INLINE T fold_wide_block(const std::byte* src, std::int64_t count, const Ter
 }
 
 template <class T, bool kSums>
-HWY_INLINE T reduce_wide_window(const Reduce& params, const std::byte* src, std::int64_t count) {
+HWY_INLINE T reduce_wide_window(const Reduce& params, Widener<T, kReduceBlock>& widener,
+                                const std::byte* src, std::int64_t count) {
+  using Fold = std::conditional_t<kSums, Sum<false>, WideMax<T>>;
+  const hn::ScalableTag<T> d;
+  const auto fold_block = [&](std::int64_t x) RESPOOL_BODY {
+    const std::int64_t length = std::min(kReduceBlock, count - x);
+    return hn::Set(
+        d, fold_wide_block<T, Fold>(widener(src, x, length), length, [&](auto value) RESPOOL_BODY {
+          if constexpr (kSums)
+            return as_term(value, params.combine == Combine::power_sum, params.power);
+          return value;
+        }));
+  };
   if constexpr (kSums) {
-    const auto term = [&](DoubleVector x) RESPOOL_BODY {
-      return as_term(x, params.combine == Combine::power_sum, params.power);
-    };
     WideTotal total = WideTotal::zero();
-    for (std::int64_t x = 0; x < count; x += kReduceBlock) {
-      total.add(
-          hn::Set(Doubles{}, fold_wide_block<T, Sum<false>>(
-                                 src + x * sizeof(T), std::min(kReduceBlock, count - x), term)));
-    }
+    for (std::int64_t x = 0; x < count; x += kReduceBlock) total.add(fold_block(x));
     return hn::GetLane(total.value());
   } else {
-    return fold_wide_block<T, WideMax<T>>(src, count, [](auto x) RESPOOL_BODY { return x; });
+    auto best = Fold::identity(d);
+    for (std::int64_t x = 0; x < count; x += kReduceBlock)
+      best = Fold::combine(best, fold_block(x));
+    return hn::GetLane(best);
   }
 }
 
 template <class T, bool kSums>
 void reduce_wide(const Block& block, const Reduce& params) {
+  Widener<T, kReduceBlock> widener(params);
   for (std::int64_t y = 0; y < block.rows.count; ++y) {
     std::int64_t j = 0;
     for (const Run& run : block.columns.range->runs) {
       for (std::int64_t i = 0; i < run.outputs; ++i, ++j) {
         const std::int64_t first = run.count > 0 ? run.first + i * params.windows->stride : 0;
         T result = reduce_wide_window<T, kSums>(
-            params, block.src + y * block.rows.src_stride + first * sizeof(T), run.count);
+            params, widener, block.src + y * block.rows.src_stride + first * widener.src_bytes(),
+            run.count);
         if constexpr (kSums) {
           if (params.mean && run.count > 0)
             result /= static_cast<double>(run.divisor) * block.divisor;
@@ -240,12 +243,12 @@ Kernel<Weigh> find_wide(const Weigh& /*params*/) { return weigh_doubles; }
 
 Kernel<Pool> find_wide(const Pool& params) {
   if (!params.is_max()) return pool_wide<double, true>;
-  return find_wide_type(params.src_type, []<class T>() { return pool_wide<T, false>; });
+  return find_wide_type(params.dst_type, []<class T>() { return pool_wide<T, false>; });
 }
 
 Kernel<Reduce> find_wide(const Reduce& params) {
   if (!params.is_max()) return reduce_wide<double, true>;
-  return find_wide_type(params.src_type, []<class T>() { return reduce_wide<T, false>; });
+  return find_wide_type(params.dst_type, []<class T>() { return reduce_wide<T, false>; });
 }
 
 }  // namespace respool::RESPOOL_TARGET

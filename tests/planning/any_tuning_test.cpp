@@ -43,6 +43,7 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.longest_whole_row = r.pick({1, 16, 100});
   tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
   tuning.unfetched_output_bytes = r.pick({0.0, tuning.unfetched_output_bytes});
+  tuning.hides_work_behind_stores = r.one_in(2);
   return tuning;
 }
 

@@ -28,14 +28,13 @@ TEST_P(Choices, OfEveryRowAreTheRecordedOnes) {
   }
 }
 
-// The documented gaps: a lone row has no neighbours to put in lanes, and 16-bit integers are
-// converted a window at a time, which must fit the cache.
-bool lacks_vector_kernels(const Job& job) {
-  const int axis = job.arithmetic.innermost();
-  const double row = axis == kNoAxis ? 0 : static_cast<double>(job.axes[axis].out_length);
-  const double outputs = elements_in(job.axes, job.output);
-  const double window = elements_in(job.axes, job.input) / outputs;
-  return outputs == row || (is_16_bit_integer(job.input.type) && window > 16384);
+// A short lone row has no neighbours to put in lanes, and a reversed axis is not contiguous.
+bool lacks_vector_kernels(const Case& layer, const Program& program) {
+  const Dims& strides = layer.layouts.input.strides;
+  int row = program.axes.last();
+  while (row > 0 && !program.axes[row].folded()) --row;
+  return oracle::count(layer.layouts.output.shape) == program.axes[row].out_length ||
+         (!strides.empty() && strides[1] < 0);
 }
 
 TEST_P(Choices, NeverMoveContiguousElementsOneByOne) {
@@ -43,10 +42,35 @@ TEST_P(Choices, NeverMoveContiguousElementsOneByOne) {
   for (std::int64_t index = 0; index < 3000 && failures < 5; ++index) {
     const Case layer = random_layer(index, 4'000'000);
     const Planned planned(layer.op, layer.layouts, machine_of(GetParam()));
-    if (lacks_vector_kernels(planned.job())) continue;
+    if (lacks_vector_kernels(layer, *planned.programs())) continue;
     if (planned.passes().find("scalar") == std::string::npos) continue;
     ADD_FAILURE() << planned.passes() << "\n" << describe(layer);
     ++failures;
+  }
+}
+
+TEST_P(Choices, MoveReversedPicturesInVectors) {
+  const Machine& machine = machine_of(GetParam());
+  for (const DataType type : {DataType::uint8, DataType::float16, DataType::float32}) {
+    // BGR, a mirror image, both, and RGBA without its alpha, which takes masks.
+    for (const Dims& strides : {Dims{0, -1, 1920, 3}, Dims{0, 1, 1920, -3}, Dims{0, -1, -1920, -3},
+                                Dims{0, 1, 2560, 4}}) {
+      if (strides[3] == 4 && !machine.vectors.masks) continue;
+      const Layout input{type, {1, 3, 480, 640}, strides};
+      for (const Operator& op : std::initializer_list<Operator>{
+               Resize{.sizes = {1, 3, 224, 224}},
+               Resize{.sizes = {1, 3, 224, 224}, .mode = ResizeMode::linear},
+               Resize{.sizes = {1, 3, 100, 100}, .mode = ResizeMode::cubic, .antialias = true},
+               Resize{.sizes = {1, 3, 700, 900}, .mode = ResizeMode::cubic},
+               AveragePool{.kernel_shape = {3, 3}},
+               MaxPool{.kernel_shape = {2, 2}, .strides = {2, 2}}}) {
+        for (const Channels channels : kBothLayouts) {
+          const Case c{op, {input, dense(type, *output_shape(op, input.shape), channels)}};
+          const std::string passes = Planned(op, c.layouts, machine).passes();
+          EXPECT_EQ(passes.find("scalar"), std::string::npos) << passes << "\n" << describe(c);
+        }
+      }
+    }
   }
 }
 

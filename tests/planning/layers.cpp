@@ -91,9 +91,13 @@ Case draw(Random& r, std::int64_t most_elements) {
   if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && type == uint8 && r.one_in(2)) {
     fuse(r, *op, c);
   }
-  if (std::holds_alternative<MaxPool>(c.op) && r.one_in(5)) {
+  if (std::holds_alternative<MaxPool>(c.op)
+          ? r.one_in(5)
+          : std::holds_alternative<GlobalMaxPool>(c.op) && r.one_in(2)) {
     c.layouts.indices = dense(int64, shape, channels);
   }
+  // Such as BGR seen as RGB.
+  if (channels == Channels::last && r.one_in(12)) c.layouts.input.strides[1] *= -1;
   return c;
 }
 

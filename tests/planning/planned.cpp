@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "dispatch/compile.hpp"
+#include "dispatch/schedule/parts.hpp"
 #include "tables/checks.hpp"
 
 namespace respool::test {
@@ -34,7 +35,9 @@ Planned::Planned(const Operator& op, const Layouts& layouts, const Machine& mach
   require(pose(op, complete, arena_, problem_));
   if (is_empty(complete.output.shape)) return;
   require(Compiler{machine_, kernels, arena_, kinds}.add_problem(problem_, complete, programs_));
-  if (programs_->constant == nullptr) require(job_.lay_out(complete, arena_));
+  if (programs_->constant == nullptr && choose_cutting(problem_, complete).repeats.count == 0) {
+    require(job_.lay_out(complete, arena_));
+  }
 }
 
 std::string Planned::passes() const {

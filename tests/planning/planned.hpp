@@ -18,6 +18,7 @@ class Planned {
           std::span<const PassKind* const> kinds = kKinds);
 
   [[nodiscard]] Arena& arena() { return arena_; }
+  // Laid out only if the problem is a single Part.
   [[nodiscard]] const Job& job() const { return job_; }
   // The first is the operator's own, and any others extrapolate. Null for an empty output.
   [[nodiscard]] const Program* programs() const { return programs_; }

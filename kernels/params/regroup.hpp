@@ -1,0 +1,23 @@
+// A copy of narrow pixels that run backwards on either side, or have gaps in the source. The
+// columns are the pixels. One byte shuffle moves several, in the order of the destination's
+// addresses.
+#pragma once
+
+#include "kernels/kernel.hpp"
+
+namespace respool {
+
+struct Regroup {
+  // From a pixel's first element to its lowest byte.
+  std::ptrdiff_t src_low = 0;
+  std::ptrdiff_t dst_low = 0;
+  // From a source pixel's lowest byte to the end of its highest.
+  std::int64_t src_span = 1;
+  std::int64_t pixels = 1;  // In a shuffle.
+  // For each byte that those fill, where it lies from the lowest of their sources.
+  std::array<std::uint8_t, 64> places{};
+  // If there are gaps, a bit for each of those sources. Only a target with masks can skip them.
+  std::uint64_t wanted = 0;
+};
+
+}  // namespace respool
