@@ -10,7 +10,8 @@ namespace respool::bench {
 namespace {
 
 // Among thousands of short timings a few are disturbed, so a suspect is timed again for longer.
-constexpr int kSecondLook = 10;
+// A disturbance only adds time, and can last many turns, so the quickest turn counts.
+constexpr int kSecondLook = 100;
 // After scalar code, Intel's cores run wide vectors slowly for a while. A second look waits that
 // out.
 constexpr Seconds kWakingWideUnits{2e-3};
@@ -28,11 +29,14 @@ double greatest_slowdown(std::span<const double> widest_first) {
 std::vector<double> against_narrower(const Workload& workload, const Trial& trial) {
   const Layer layer(workload);
   const List<Target> all = targets();
-  std::vector<Call> calls;
+  // The turn after the scalar one finds the caches and the clock in another state, so it is a
+  // spare.
+  std::vector<Call> calls{layer.planned({1, all[0]})};
   for (const Target target : all) calls.push_back(layer.planned({1, target}));
   const std::size_t widest = std::ranges::find(all, trial.target) - all.begin();
   const auto measure = [&](Seconds budget, Seconds warm_up) {
-    std::vector<double> figures = time_in_turns(calls, budget, warm_up);
+    std::vector<double> figures = time_in_turns(calls, budget, warm_up, least);
+    figures.erase(figures.begin());
     figures.push_back(greatest_slowdown(std::span(figures).subspan(widest)));
     return figures;
   };

@@ -33,7 +33,7 @@ double take_turn(const std::function<void()>& call, Seconds length, Seconds warm
 }  // namespace
 
 std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget,
-                                  Seconds warm_up) {
+                                  Seconds warm_up, double (*summary)(std::vector<double>)) {
   const Seconds turn = budget / (kTurnsWanted * static_cast<double>(calls.size()));
   const auto deadline = Clock::now() + budget;
   std::vector<std::vector<double>> turns(calls.size());
@@ -43,15 +43,17 @@ std::vector<double> time_in_turns(const std::vector<std::function<void()>>& call
       turns[i].push_back(take_turn(calls[i], turn, warm_up));
     }
   }
-  std::vector<double> medians(calls.size());
-  std::ranges::transform(turns, medians.begin(), median);
-  return medians;
+  std::vector<double> summaries(calls.size());
+  std::ranges::transform(turns, summaries.begin(), summary);
+  return summaries;
 }
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
+
+double least(std::vector<double> values) { return std::ranges::min(values); }
 
 double geometric_mean(const std::vector<double>& values) {
   double sum = 0;

@@ -9,13 +9,15 @@ namespace respool::bench {
 
 using Seconds = std::chrono::duration<double>;
 
-// Each call's microseconds, as the median of its turns. It takes about `budget` in all, or three
+double median(std::vector<double> values);
+double least(std::vector<double> values);
+double geometric_mean(const std::vector<double>& values);
+
+// Each call's microseconds, as a `summary` of its turns. It takes about `budget` in all, or three
 // turns each if that is longer, or one if there is no budget. A turn starts with untimed calls for
 // `warm_up`, and at least one, which warms the caches.
 std::vector<double> time_in_turns(const std::vector<std::function<void()>>& calls, Seconds budget,
-                                  Seconds warm_up = {});
-
-double median(std::vector<double> values);
-double geometric_mean(const std::vector<double>& values);
+                                  Seconds warm_up = {},
+                                  double (*summary)(std::vector<double>) = median);
 
 }  // namespace respool::bench

@@ -31,7 +31,9 @@ AVX2_SETTINGS = {
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run race", description=__doc__)
     parser.add_argument("-f", "--filter", default="", metavar="REGEX", help="only matching rows")
-    parser.add_argument("--random", type=int, metavar="COUNT", help="random layers instead")
+    rows = parser.add_mutually_exclusive_group()
+    rows.add_argument("--random", type=int, metavar="COUNT", help="random layers instead")
+    rows.add_argument("--cliffs", action="store_true", help="unusual types, views and lengths")
     parser.add_argument("--seed", type=int, metavar="N", help="of the random layers (default: 0)")
     parser.add_argument("--threads", type=int, default=1, help="for every library (default: 1)")
     parser.add_argument("--avx2", action="store_true", help="use nothing newer, where possible")
@@ -87,15 +89,19 @@ def progress(result: RowResult) -> str:
 def race(arguments: argparse.Namespace) -> Results:
     from race import ours
     from race.heat import run_heat
-    from race.peers import PEERS
+    from race.peers import GENERAL_PEERS, PEERS
     from race.results import Results
     from race.rows import load_rows, random_rows
 
-    rows = random_rows(arguments.random, arguments.seed or 0) if arguments.random else load_rows()
+    if arguments.random:
+        rows = random_rows(arguments.random, arguments.seed or 0)
+    else:
+        rows = load_rows(cliffs=arguments.cliffs)
     rows = [row for row in rows if re.search(arguments.filter, row.id)]
     if not rows:
         sys.exit(f"no row matches {arguments.filter}")
-    entrants = [ours.entrant("avx2" if arguments.avx2 else None), *PEERS]
+    peers = GENERAL_PEERS if arguments.cliffs else PEERS
+    entrants = [ours.entrant("avx2" if arguments.avx2 else None), *peers]
     finished = []
     for number, row in enumerate(rows, 1):
         finished.append(run_heat(row, entrants, arguments.threads))

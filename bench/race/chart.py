@@ -83,7 +83,7 @@ def row_marks(row: RowResult, y: int, colours: dict[str, str]) -> Iterator[str]:
 
 def chart(results: Results) -> str:
     names = [name for name in results.versions if name != RESPOOL]
-    colours = {n: colour for n, colour in zip(names, COLOURS, strict=True) if n in results.peers}
+    colours = {n: colour for n, colour in zip(names, COLOURS, strict=False) if n in results.peers}
     bottom = TOP + LINE * len(results.rows) - 4
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 28}" '

@@ -60,7 +60,7 @@ def _owned_call(address: int) -> Callable[[], Any]:
 
 def needed_input_bytes(layer: Layer) -> int:
     """The rule of needed_input.cpp. Among these rows, only a plain resize can skip inputs."""
-    row, x = layer.row, layer.x
+    row, x = layer.row, layer.whole_x
     if row.mode is None or row.antialias:
         return x.nbytes
     taps = {"nearest": 1, "linear": 2, "cubic": 4}[row.mode]
@@ -72,7 +72,7 @@ def needed_input_bytes(layer: Layer) -> int:
 
 def floor(layer: Layer) -> Callable[[], Any]:
     """Read the input that the layer needs and write its output, on one thread."""
-    spans = [layer.x.ctypes.data, needed_input_bytes(layer)]
+    spans = [layer.whole_x.ctypes.data, needed_input_bytes(layer)]
     for result in (layer.y, layer.indices):
         spans += [result.ctypes.data, result.nbytes]
     return _owned_call(_library.race_make_floor(*spans))

@@ -15,6 +15,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Resize": respool.resize,
     "MaxPool": respool.max_pool,
     "AveragePool": respool.average_pool,
+    "MaxUnpool": respool.max_unpool,
     "GlobalAveragePool": respool.global_average_pool,
 }
 
@@ -28,10 +29,11 @@ def ways(layer: Layer, target: str) -> Ways:
     if row.indices:
         keywords["return_indices"] = True
     keywords["out"] = out = (layer.y, layer.indices) if row.indices else layer.y
-    plan = respool.plan(function, layer.x, **keywords)
+    inputs = (layer.x, layer.places) if row.op == "MaxUnpool" else (layer.x,)
+    plan = respool.plan(function, *inputs, **keywords)
     return {
-        PLANNED: lambda: Entry(lambda: plan(layer.x, out=out)),
-        ONE_SHOT: lambda: Entry(partial(function, layer.x, **keywords)),
+        PLANNED: lambda: Entry(partial(plan, *inputs, out=out)),
+        ONE_SHOT: lambda: Entry(partial(function, *inputs, **keywords)),
     }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from functools import reduce
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from race.rows import Array, Layer, Row, Window
 # A result whose mean error passes this share of the input's range answers another question.
 DIFFERENT_ABOVE = 0.01
 # The 16-bit floats are rounded once.
-PROMISED_ERRORS = {"float32": 1e-5, "float16": 2**-11, "bfloat16": 2**-8, "uint8": 0.6}
+PROMISED_ERRORS = {"float64": 1e-12, "float32": 1e-5, "float16": 2**-11, "bfloat16": 2**-8}
+PROMISED_LEVELS = 0.6
 
 
 class Accuracy(str, Enum):
@@ -29,20 +31,26 @@ def filter_weights(row: Row, distance: Array) -> Array:
     return np.select([distance < 1, distance < 2], [near, far])
 
 
-def resize_matrix(row: Row, n: int, m: int) -> Array:
-    """The weight of each of n inputs in each of m outputs."""
-    outputs = np.arange(m)
+def resize_axis(row: Row, values: Array, m: int) -> Array:
+    """Resize the last axis."""
+    n, outputs = values.shape[-1], np.arange(m)
     if row.mode == "nearest":  # The rows use `asymmetric` with `floor`.
-        return np.eye(n)[outputs * n // m]
-    centres = outputs * (n - 1) / (m - 1) if row.align_corners else (outputs + 0.5) * n / m - 0.5
+        return values[..., outputs * n // m]
+    # Exact, since a long axis leaves float64 too few digits for the fraction.
+    if row.align_corners:
+        wholes, rests = np.divmod(outputs * (n - 1), unit := max(m - 1, 1))
+    else:
+        wholes, rests = np.divmod((2 * outputs + 1) * n - m, unit := 2 * m)
     width = max(1, n / m) if row.antialias else 1
-    margin = 0 if row.attrs.get("exclude_outside") else int(2 * width) + 2
-    taps = np.arange(-margin, n + margin)
-    weights = filter_weights(row, np.abs(taps - centres[:, None]) / width)
-    weights /= weights.sum(axis=1, keepdims=True)
-    matrix = np.zeros((m, n))
-    np.add.at(matrix.T, taps.clip(0, n - 1), weights.T)
-    return matrix
+    reach = int(np.ceil(width * (1 if row.mode == "linear" else 2)))
+    offsets = np.arange(1 - reach, reach + 1)[:, None]
+    taps = wholes + offsets
+    weights = filter_weights(row, np.abs(offsets - rests / unit) / width)
+    if row.attrs.get("exclude_outside"):
+        weights *= (taps >= 0) & (taps < n)
+    weights /= weights.sum(axis=0)
+    terms = (values.take(tap, -1, mode="clip") * w for tap, w in zip(taps, weights, strict=True))
+    return np.asarray(reduce(np.add, terms))
 
 
 def pool_axis(row: Row, values: Array, window: Window) -> Array:
@@ -55,38 +63,44 @@ def pool_axis(row: Row, values: Array, window: Window) -> Array:
         return [padded[..., tap : tap + starts : window.stride] for tap in range(window.kernel)]
 
     if row.op == "MaxPool":
-        return np.asarray(np.max(taps(values, -np.inf), axis=0))
+        return np.asarray(reduce(np.maximum, taps(values, -np.inf)))
     counts = taps(np.ones(values.shape[-1]), row.attrs.get("count_include_pad", 0))
-    return np.asarray(np.sum(taps(values, 0), axis=0) / np.sum(counts, axis=0))
+    return np.asarray(reduce(np.add, taps(values, 0)) / reduce(np.add, counts))
 
 
-def right_answer(row: Row, x: Array) -> Array:
-    values = x.astype(np.float64)
+def right_answer(layer: Layer) -> Array:
+    row, values = layer.row, layer.x.astype(np.float64)
+    if row.op == "MaxUnpool":
+        scattered = np.zeros(row.sizes)
+        scattered.put(layer.places, values)
+        return scattered
     # Each step moves the first spatial axis to the end, so the last step restores their order.
-    for axis, (n, m) in enumerate(zip(row.shape[2:], row.output_shape[2:], strict=True)):
+    for axis, m in enumerate(row.output_shape[2:]):
+        values = np.ascontiguousarray(np.moveaxis(values, 2, -1))
         if row.op == "Resize":
-            values = np.tensordot(values, resize_matrix(row, n, m), (2, 1))
+            values = resize_axis(row, values, m)
         else:
-            values = pool_axis(row, np.moveaxis(values, 2, -1), row.covering_windows[axis])
-    return values.clip(0, 255) if row.dtype == "uint8" else values
+            values = pool_axis(row, values, row.covering_windows[axis])
+    return values.clip(*row.value_range) if "int" in row.dtype else values
 
 
 def promised_error(row: Row) -> float:
-    if row.op == "MaxPool" or row.mode == "nearest":
+    if row.op in ("MaxPool", "MaxUnpool") or row.mode == "nearest":
         return 0
-    return PROMISED_ERRORS[row.dtype]
+    return PROMISED_ERRORS.get(row.dtype, PROMISED_LEVELS)
 
 
 class Judge:
-    """Measures errors in levels for uint8, and otherwise against inputs between -1 and 1."""
+    """Measures errors in levels for integers, and otherwise against inputs between -1 and 1."""
 
     def __init__(self, layer: Layer) -> None:
         self._layer = layer
-        self._expected = np.ascontiguousarray(layer.stored(right_answer(layer.row, layer.x)))
+        self._expected = np.ascontiguousarray(layer.stored(right_answer(layer)))
         # Past 1, where a cubic filter overshoots, a 16-bit float's values lie twice as far apart.
         narrow = layer.row.dtype in ("float16", "bfloat16")
         self._spacing = np.where(np.abs(self._expected) > 1, 2, 1) if narrow else np.array(1)
-        self._range = 255 if layer.row.dtype == "uint8" else 2
+        low, high = layer.row.value_range
+        self._range = high - low
 
     def assess(self, y: Array, indices: Array) -> tuple[float, Accuracy]:
         """The greatest error, and what it amounts to."""

@@ -109,7 +109,7 @@ def row_table(results: Results) -> str:
 
     legend = (
         "Times are in microseconds, and the lead is over the fastest peer. The greatest error on "
-        "noise follows in brackets unless it is zero: in levels for uint8, otherwise for inputs "
+        "noise follows in brackets unless it is zero: in levels for integers, otherwise for inputs "
         "between -1 and 1. † marks an error beyond respool's promise. An empty cell means that "
         "none of the ways tried with that peer computes the row."
     )

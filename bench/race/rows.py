@@ -1,4 +1,4 @@
-"""The rows of workloads.json or random ones, and tensors to run them on."""
+"""The rows of workloads.json or cliffs.json, or random ones, and tensors to run them on."""
 
 from __future__ import annotations
 
@@ -17,6 +17,14 @@ from random_layers import random_layers
 Array: TypeAlias = NDArray[Any]
 
 CACHE_LINE = 64
+
+# The channels that each view leaves out of a picture, and what it takes of the rest.
+VIEWS: dict[str, tuple[int, Any]] = {
+    "": (0, ...),
+    "reversed-channels": (0, np.s_[:, ::-1]),
+    "mirrored": (0, np.s_[..., ::-1]),
+    "without-alpha": (1, np.s_[:, :-1]),
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Row:
     attrs: dict[str, Any]
     sizes: list[int] = field(default_factory=list)
     indices: bool = False
+    view: str = ""  # One of VIEWS, if the input is not dense.
 
     @property
     def channels_last(self) -> bool:
@@ -73,7 +82,7 @@ class Row:
 
     @property
     def output_shape(self) -> list[int]:
-        if self.op == "Resize":
+        if self.sizes:
             return self.sizes
         to_integer = math.ceil if self.attrs.get("ceil_mode") else math.floor
         return self.shape[:2] + [
@@ -96,14 +105,20 @@ class Row:
         ]
 
     @property
+    def value_range(self) -> tuple[int, int]:
+        if "int" not in self.dtype:
+            return -1, 1
+        return int(np.iinfo(self.dtype).min), int(np.iinfo(self.dtype).max)
+
+    @property
     def memory_order(self) -> list[int]:
         """The logical axes, outermost first."""
         spatial = range(2, len(self.shape))
         return [0, *spatial, 1] if self.channels_last else [0, 1, *spatial]
 
 
-def load_rows() -> list[Row]:
-    text = (Path(__file__).parents[1] / "workloads.json").read_text()
+def load_rows(*, cliffs: bool) -> list[Row]:
+    text = (Path(__file__).parent / ("cliffs.json" if cliffs else "../workloads.json")).read_text()
     return [Row(**fields) for fields in json.loads(text)]
 
 
@@ -114,18 +129,29 @@ def random_rows(count: int, seed: int) -> list[Row]:
 class Layer:
     """A row with seeded noise in `x`, and room for results in `y` and `indices`.
 
-    The arrays have logical shapes, and start on a cache line as a framework's do.
+    The arrays have logical shapes, and start on a cache line as a framework's do. `x` may be
+    a view of `whole_x`. MaxUnpool scatters to `places`, one in each window.
     """
 
     def __init__(self, row: Row, threads: int) -> None:
         self.row = row
         self.threads = threads
         dtype = ml_dtypes.bfloat16 if row.dtype == "bfloat16" else row.dtype
-        self.x = self._allocate(row.shape, dtype)
+        spare_channels, taken = VIEWS[row.view]
+        batch, channels, *lengths = row.shape
+        self.whole_x = self._allocate([batch, channels + spare_channels, *lengths], dtype)
+        self.x = self.whole_x[taken]
         self.y = self._allocate(row.output_shape, dtype)
         self.indices = self._allocate([n * row.indices for n in row.output_shape], np.int64)
-        low, high = (0, 256) if row.dtype == "uint8" else (-1, 1)
-        self.x[...] = np.random.default_rng(0).uniform(low, high, row.shape)
+        random = np.random.default_rng(0)
+        low, high = row.value_range
+        self.x[...] = random.uniform(low, high + ("int" in row.dtype), row.shape)
+        if row.op == "MaxUnpool":
+            self.places = self._allocate(row.shape, np.int64)
+            corners = np.indices(row.shape)
+            for corner, stride in zip(corners[2:], row.attrs["strides"], strict=True):
+                corner[...] = corner * stride + random.integers(stride, size=row.shape)
+            self.places[...] = np.ravel_multi_index(tuple(corners), row.sizes)
 
     def stored(self, logical: Array) -> Array:
         """View an array with its axes in memory order."""

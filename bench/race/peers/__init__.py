@@ -17,3 +17,6 @@ PEERS = [
     images.PIC_SCALE,
     images.CYKOOZ,
 ]
+
+# Those that take NumPy's many types, and views.
+GENERAL_PEERS = [pytorch.PYTORCH, opencv.OPENCV]

@@ -26,7 +26,7 @@ def planes_stack(row: Row) -> bool:
     """Whether no output row reads another plane when the planes form one tall image."""
     if row.mode == "nearest":
         return row.sizes[2] % row.shape[2] == 0
-    return row.op == "AveragePool"
+    return row.op == "AveragePool" and row.windows[0].stride == row.windows[0].kernel
 
 
 def images(layer: Layer, array: Array) -> list[Array]:
@@ -61,10 +61,13 @@ def binders(row: Row) -> dict[str, Binder]:
             return {}
         return {name: resizer(name) for name in INTERPOLATIONS[row.mode]}
     if row.op == "MaxPool" and all(w.stride == 1 for w in row.windows):
-        element = np.ones(row.attrs["kernel_shape"], np.uint8)
+        element = np.atleast_2d(np.ones(row.attrs["kernel_shape"], np.uint8))
         return {"dilate": lambda x, y: partial(cv2.dilate, x, element, y)}
     if row.op == "AveragePool" and all(w.stride == w.kernel for w in row.windows):
         return {"INTER_AREA": resizer("INTER_AREA")}
+    if row.attrs.get("count_include_pad") and all(w.stride == 1 for w in row.windows):
+        size = (*row.attrs["kernel_shape"][::-1], 1)[:2]
+        return {"blur": lambda x, y: partial(cv2.blur, x, size, y, borderType=cv2.BORDER_CONSTANT)}
     return {}
 
 

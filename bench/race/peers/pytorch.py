@@ -34,7 +34,7 @@ def entry(layer: Layer, call: Callable[[], Any]) -> Entry:
         y, indices = result if isinstance(result, tuple) else (result, None)
         y = y.int_repr() if y.is_quantized else y
         if not layer.row.indices:
-            return y.float().numpy(), layer.indices
+            return y.double().numpy(), layer.indices
         # PyTorch counts within each plane.
         plane_starts = np.arange(0, layer.x.size, layer.x[0, 0].size).reshape(1, -1, 1, 1)
         return y.numpy(), indices.numpy() + plane_starts
@@ -49,10 +49,11 @@ def resize_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
     name = f"upsample_{mode}{row.spatial_rank}d"
     kernel = getattr(KERNELS, f"_{name}_aa" if row.antialias else name)
     corners = {} if mode == "nearest" else {"align_corners": row.align_corners}
+    resize = partial(functional.interpolate, size=size, mode=mode, antialias=row.antialias, **corners)
+    if row.dtype in ("uint16", "int16"):
+        return {"through float32": lambda: resize(x.float()).round_().to(x.dtype)}
     return {
-        "interpolate": partial(
-            functional.interpolate, x, size, mode=mode, antialias=row.antialias, **corners
-        ),
+        "interpolate": partial(resize, x),
         "out=": partial(kernel, x, size, *corners.values(), out=y),
     }
 
@@ -65,22 +66,29 @@ def pool_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
         options["count_include_pad"] = bool(row.attrs.get("count_include_pad"))
         average = partial(getattr(functional, f"avg_pool{rank}d"), x, *window, **options)
         return {"avg_pool": average} | ({"out=": partial(average, out=y)} if rank > 1 else {})
-    with_indices = getattr(KERNELS, f"max_pool{rank}d_with_indices")
-    out = y, torch.empty_like(y, dtype=torch.int64)
     max_pool = getattr(functional, f"max_pool{rank}d")
     calls: dict[str, Callable[[], Any]] = {
-        "max_pool": partial(max_pool, x, *window, return_indices=row.indices, **options),
-        "out=": partial(with_indices, x, *window, out=out, **options),
+        "max_pool": partial(max_pool, x, *window, return_indices=row.indices, **options)
     }
+    if rank > 1:
+        with_indices = getattr(KERNELS, f"max_pool{rank}d_with_indices")
+        out = y, torch.empty_like(y, dtype=torch.int64)
+        calls["out="] = partial(with_indices, x, *window, out=out, **options)
     if row.dtype == "uint8":
         quantised = torch._make_per_tensor_quantized_tensor(x, 1.0, 0)
         calls["quantised"] = partial(max_pool, quantised, *window, **options)
     return calls
 
 
+def unpool_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
+    places = batch_tensor(layer.places % layer.y[0, 0].size)
+    unpool = partial(KERNELS.max_unpool2d, x, places, layer.row.sizes[2:])
+    return {"max_unpool": unpool, "out=": partial(unpool, out=y)}
+
+
 def global_calls(_layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
     return {
-        "mean": partial(torch.mean, x, (2, 3), True, out=y),
+        "mean": partial(torch.mean, x, tuple(range(2, x.dim())), True, out=y),
         "avg_pool": partial(functional.avg_pool2d, x, x.shape[2:], out=y),
     }
 
@@ -88,8 +96,10 @@ def global_calls(_layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
 def ways(layer: Layer) -> Ways:
     torch.set_num_threads(layer.threads)
     torch.set_grad_enabled(False)
-    make = {"Resize": resize_calls, "GlobalAveragePool": global_calls}.get(layer.row.op, pool_calls)
-    calls = make(layer, batch_tensor(layer.x), batch_tensor(layer.y))
+    if min(layer.x.strides) < 0:
+        return {}
+    makers = {"Resize": resize_calls, "MaxUnpool": unpool_calls, "GlobalAveragePool": global_calls}
+    calls = makers.get(layer.row.op, pool_calls)(layer, batch_tensor(layer.x), batch_tensor(layer.y))
     return {name: partial(entry, layer, call) for name, call in calls.items()}
 
 
