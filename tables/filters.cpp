@@ -96,7 +96,12 @@ class FilterBuilder {
         denominator_(static_cast<Integer>(coordinates.denominator)),
         whole_reach_(curve_.reach() / denominator_),
         length_(axis.in_length),
-        exclude_outside_(op.exclude_outside) {}
+        exclude_outside_(op.exclude_outside),
+        blends_(op.mode == ResizeMode::linear && widening(op, axis).is_one() &&
+                fits_64_bits(coordinates)),
+        per_unit_(1 / static_cast<double>(denominator_)) {
+    filter_.gain = 1;
+  }
 
   // Returns the weights, or null when memory runs out.
   const Weight* build(Arena& arena) {
@@ -110,8 +115,10 @@ class FilterBuilder {
     const Period period = period_of(coordinates_);
     Walk<Integer> walk(coordinates_);
     for (std::int64_t j = 0; j < outputs; ++j, walk.advance()) {
-      if (j >= period.outputs && is_inside(walk.whole()) &&
-          is_inside(walk.whole() - period.inputs)) {
+      if (blends_ && walk.rest() != 0 && is_inside(walk.whole())) {
+        blend(j, walk);
+      } else if (j >= period.outputs && is_inside(walk.whole()) &&
+                 is_inside(walk.whole() - period.inputs)) {
         repeat(j, period);
       } else {
         compute(j, walk);
@@ -144,6 +151,16 @@ class FilterBuilder {
       sources_[at + t] = sources_[before + t] + static_cast<std::int32_t>(period.inputs);
       weights_[at + t] = weights_[before + t];
     }
+  }
+
+  // Two neighbours share the weight, which needs no normalising.
+  void blend(std::int64_t j, const Walk<Integer>& walk) {
+    counts_[j] = filter_.most_taps = 2;
+    sources_[2 * j] = static_cast<std::int32_t>(walk.whole());
+    sources_[2 * j + 1] = sources_[2 * j] + 1;
+    weights_[2 * j] =
+        static_cast<Weight>(static_cast<double>(denominator_ - walk.rest()) * per_unit_);
+    weights_[2 * j + 1] = static_cast<Weight>(static_cast<double>(walk.rest()) * per_unit_);
   }
 
   void compute(std::int64_t j, const Walk<Integer>& walk) {
@@ -180,6 +197,8 @@ class FilterBuilder {
   const Integer whole_reach_;
   const std::int64_t length_;
   const bool exclude_outside_;
+  const bool blends_;
+  const double per_unit_;
   std::int32_t* counts_ = nullptr;
   std::int32_t* sources_ = nullptr;
   Weight* weights_ = nullptr;

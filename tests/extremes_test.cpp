@@ -79,6 +79,31 @@ TEST_P(Extremes, LongResizedAxes) {
   }
 }
 
+TEST_P(Extremes, LongRowsThatNeverRepeat) {
+  Random r(7);
+  for (std::int64_t index = 0; index < repetitions(12); ++index) {
+    Resize op{.sizes = {1, r.between(1, 2), r.pick({8209, 8219, 8221})},
+              .mode = r.pick({ResizeMode::linear, ResizeMode::cubic})};
+    op.antialias = r.one_in(3);
+    if (r.one_in(4)) {
+      op.coordinate_transformation_mode = CoordinateMode::tf_crop_and_resize;
+      op.roi = {0, 0, 1, 1, 1, 0};
+    }
+    const Dims shape{1, op.sizes[1], r.between(3000, r.pick({9000, 12000, 30000}))};
+    Case c = dense_case(op, noise(r.pick({float32, float32, float16, int16}), shape));
+    c.placement.at_end = r.one_in(2);
+    ASSERT_TRUE(keeps_promises(c));
+  }
+}
+
+// Their outputs outgrow the cache, where the rows are written in order.
+TEST_P(Extremes, WideEnlargedPlanes) {
+  for (const DataType type : {float32, uint16}) {
+    const Resize op{.sizes = {1, 1, 250, 2111}, .mode = ResizeMode::linear};
+    ASSERT_TRUE(keeps_promises(dense_case(op, noise(type, {1, 1, 61, 500}))));
+  }
+}
+
 TEST_P(Extremes, LongPooledAxes) {
   Random r(2);
   for (std::int64_t index = 0; index < repetitions(24); ++index) {

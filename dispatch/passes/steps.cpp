@@ -1,6 +1,7 @@
 #include "dispatch/passes/steps.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "dispatch/passes/common.hpp"
@@ -14,6 +15,12 @@ struct Cut {
   std::int32_t x;
   std::int32_t count;
 };
+
+// A float64 takes two lanes. Their sources are neighbours, so no Step parts them.
+std::uint32_t weight_lane(const Filter& filter, std::int64_t entry, std::int64_t lane) {
+  if (filter.weights != nullptr) return std::bit_cast<std::uint32_t>(filter.weights[entry]);
+  return std::bit_cast<std::array<std::uint32_t, 2>>(filter.precise_weights[entry])[lane % 2];
+}
 
 // Cuts rows into Steps, greedily: each takes as many outputs as one load per tap can feed.
 // Positions count lanes, so a pixel may be split between two Steps.
@@ -34,7 +41,7 @@ class StepPacker {
   bool expand(Arena& arena) {
     length_ = axis_.out_length * pixel_;
     sources_ = arena.allocate<std::int32_t>(length_ * taps_);
-    weights_ = arena.allocate<float>(axis_.filter ? length_ * taps_ : 0);
+    weights_ = arena.allocate<std::uint32_t>(axis_.filter ? length_ * taps_ : 0);
     if (sources_ == nullptr || weights_ == nullptr) return false;
     const Filter* filter = axis_.filter;
     for (int t = 0; t < taps_; ++t) {
@@ -43,7 +50,7 @@ class StepPacker {
             filter ? filter->sources[j * filter->pitch + t] : axis_.picks[j];
         for (std::int64_t c = 0; c < pixel_; ++c, ++x) {
           sources_[x] = static_cast<std::int32_t>(source * pixel_ + c);
-          if (filter) weights_[x] = filter->weights[j * filter->pitch + t];
+          if (filter) weights_[x] = weight_lane(*filter, j * filter->pitch + t, c);
         }
       }
     }
@@ -147,7 +154,7 @@ class StepPacker {
   std::int64_t pixel_;
   std::int64_t length_ = 0;
   std::int32_t* sources_ = nullptr;
-  float* weights_ = nullptr;
+  std::uint32_t* weights_ = nullptr;
 };
 
 // Makes `next` one more repeat of `step`, which has the same vectors, if it lies where that would.

@@ -15,12 +15,15 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       !can_patch(job, src, two.inner, loaded_vectors(job.vectors))) {
     return;
   }
+  const bool has_type = is_walked(job, job.output.type) ||
+                        (is_16_bit_integer(job.output.type) && job.axes[two.inner].taps() == 2);
   offer_folded(job, job.after(src, two.foldings),
-               is_walked(job, job.output.type) && fits_output_along(job, src, two.inner), offers);
+               has_type && fits_output_along(job, src, two.inner), offers);
 }
 
-// Strips would write such rows out of order.
+// Strips would write wide rows out of order, and they round to no integers.
 bool goes_in_order(const Job& job, const Pass& pass) {
+  if (is_integer(pass.dst.type)) return true;
   const TwoAxes two = two_axes(job, pass);
   return job.tuning.hides_work_behind_stores && job.axes[two.inner].taps() == 2 &&
          pass.dst.type == DataType::float32 &&
@@ -38,8 +41,8 @@ double cost(const Job& job, const Pass& pass) {
   const double produced = turns_per_output(walked);
   // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
-  const bool hidden = job.tuning.hides_work_behind_stores &&
-                      (goes_in_order(job, pass) || (taps > 2 && job.vectors.masks));
+  const bool hidden = goes_in_order(job, pass) ||
+                      (job.tuning.hides_work_behind_stores && taps > 2 && job.vectors.masks);
   const bool scatters =
       !hidden && row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
   return (scatters ? 2 : 1) *

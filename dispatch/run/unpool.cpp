@@ -3,6 +3,7 @@
 #include "dispatch/run/execute.hpp"
 #include "kernels/scalar/unpool.hpp"
 #include "tables/checks.hpp"
+#include "tables/types.hpp"
 
 namespace respool {
 namespace {
@@ -42,15 +43,30 @@ class Unpooler : public Runner {
   Executor zero_fill_;
 };
 
+// Zero unless the output is one run of memory from its first element.
+std::int64_t dense_bytes(const Layout& output) {
+  std::int64_t count = 1;
+  std::int64_t reach = 1;
+  for (std::size_t i = 0; i < output.shape.size(); ++i) {
+    if (output.strides[i] < 0) return 0;
+    count *= output.shape[i];
+    reach += output.strides[i] * (output.shape[i] - 1);
+  }
+  return reach == count ? count * bytes_of(output.type) : 0;
+}
+
 }  // namespace
 
 Status plan_unpool(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
                    const Runner*& runner) {
   const Program* zero_fill = nullptr;
+  std::int64_t unzeroed_bytes = 0;
   if (!is_empty(layouts.output.shape)) {
-    RESPOOL_TRY(compiler.add_zero_fill(layouts.output, zero_fill));
+    if (!is_empty(layouts.input.shape)) unzeroed_bytes = dense_bytes(layouts.output);
+    if (unzeroed_bytes == 0) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, zero_fill));
   }
-  runner = compiler.arena.copy(Unpooler({layouts, problem.indexed_shape}, zero_fill));
+  runner =
+      compiler.arena.copy(Unpooler({layouts, unzeroed_bytes, problem.indexed_shape}, zero_fill));
   return runner != nullptr ? Status{} : out_of_memory("a plan");
 }
 

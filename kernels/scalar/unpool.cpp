@@ -106,26 +106,56 @@ struct Plane {
   }
 };
 
+// Zeroes the output just ahead of the farthest write, so that each line is fetched only once.
+class Canvas {
+ public:
+  Canvas(std::byte* output, std::int64_t unzeroed_bytes)
+      : output_(output), size_(unzeroed_bytes), zeroed_(size_ > 0 ? 0 : kAll) {}
+
+  template <std::int64_t kBytes>
+  void write(std::int64_t element, const std::byte* value) {
+    if (element * kBytes >= zeroed_) zero_to(std::min((element + 1) * kBytes + 4096, size_));
+    std::memcpy(output_ + element * kBytes, value, kBytes);
+  }
+  void finish() {
+    if (zeroed_ < size_) zero_to(size_);
+  }
+
+ private:
+  static constexpr std::int64_t kAll = std::numeric_limits<std::int64_t>::max();
+
+  void zero_to(std::int64_t end) {
+    std::memset(output_ + zeroed_, 0, end - zeroed_);
+    zeroed_ = end;
+  }
+
+  std::byte* output_;
+  std::int64_t size_;
+  std::int64_t zeroed_;
+};
+
 template <std::int64_t kBytes>
 void scatter_pixels(const Unpool& unpool, const std::byte* values, const std::byte* indices,
-                    std::byte* output) {
+                    Canvas& output) {
   const Plane plane(unpool);
   const Dims& strides = unpool.layouts.output.strides;
   const auto write = [size = plane.size, stride = plane.stride, image_stride = strides[0],
-                      channel_stride = strides[1], output](const Line line, std::int64_t image) {
+                      channel_stride = strides[1], &output](const Line line, std::int64_t image) {
+    Canvas canvas = output;
     std::int64_t first = image * line.length * size;
     std::int64_t offset = image * image_stride;
     for (std::int64_t c = 0; c < line.length; ++c, first += size, offset += channel_stride) {
-      std::memcpy(output + (offset + (line.index(c) - first) * stride) * kBytes,
-                  line.values + c * line.value_stride, kBytes);
+      canvas.write<kBytes>(offset + (line.index(c) - first) * stride,
+                           line.values + c * line.value_stride);
     }
+    output = canvas;
   };
   for_each_pixel(unpool.layouts, values, indices, write);
 }
 
 template <std::int64_t kBytes>
 void scatter_elements(const Unpool& unpool, const std::byte* values, const std::byte* indices,
-                      std::byte* output, bool by_pixel) {
+                      Canvas& output, bool by_pixel) {
   if constexpr (kBytes > 1) {
     if (bytes_of(unpool.layouts.input.type) < kBytes) {
       return scatter_elements<kBytes / 2>(unpool, values, indices, output, by_pixel);
@@ -135,10 +165,11 @@ void scatter_elements(const Unpool& unpool, const std::byte* values, const std::
   Locator shared(unpool.indexed_shape, unpool.layouts.output);
   auto write = [&](const Line line) {
     Locator locator = shared;
+    Canvas canvas = output;
     for (std::int64_t i = 0; i < line.length; ++i) {
-      std::memcpy(output + locator.offset(line.index(i)) * kBytes,
-                  line.values + i * line.value_stride, kBytes);
+      canvas.write<kBytes>(locator.offset(line.index(i)), line.values + i * line.value_stride);
     }
+    output = canvas;
   };
   for_each_line(unpool.layouts, values, indices, 0, write);
 }
@@ -186,8 +217,9 @@ bool goes_by_pixel(const Unpool& unpool, const Buffers& buffers) {
 }
 
 void scatter(const Unpool& unpool, const Buffers& buffers, bool by_pixel) {
-  scatter_elements<16>(unpool, values_of(buffers), indices_of(buffers),
-                       static_cast<std::byte*>(buffers.output), by_pixel);
+  Canvas output(static_cast<std::byte*>(buffers.output), unpool.unzeroed_bytes);
+  scatter_elements<16>(unpool, values_of(buffers), indices_of(buffers), output, by_pixel);
+  output.finish();
 }
 
 }  // namespace respool::scalar

@@ -9,6 +9,8 @@ namespace respool::scalar {
 
 struct Unpool {
   Layouts layouts{};
+  // The size of an output without gaps that scatter() is to zero as it goes, else zero.
+  std::int64_t unzeroed_bytes = 0;
   Dims indexed_shape{};
 };
 

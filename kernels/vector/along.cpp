@@ -1,6 +1,7 @@
 // Interpolation within rows by in-register permutes. A Step's lanes and weights are loaded once,
 // and serve several rows.
 #include "kernels/params/along.hpp"
+#include "kernels/vector/along_direct.hpp"
 #include "kernels/vector/pieces.hpp"
 #include "kernels/vector/prefetch.hpp"
 
@@ -79,7 +80,7 @@ struct TwoRows {
 constexpr int kAnyTaps = 0;
 
 // One Step's entries, in registers if there are few.
-template <class Format, int kTaps>
+template <class Format, int kTaps, class T>
 struct HeldStep {
   using ByteVector = hn::Vec<typename Format::D>;
   static constexpr int kRoom = kTaps == kAnyTaps ? kMostUniformTaps : kTaps;
@@ -100,13 +101,16 @@ struct HeldStep {
   }
 
   HWY_INLINE ByteVector operator()(const std::byte* row, std::ptrdiff_t to_next_row) const {
-    const hn::Repartition<float, typename Format::D> d;
+    const hn::Repartition<T, typename Format::D> d;
     const auto pick = [&](int t) RESPOOL_BODY {
       return Format::pick(row + windows[t], to_next_row, where[t]);
     };
     auto sum = hn::Mul(hn::BitCast(d, pick(0)), hn::BitCast(d, weights[0]));
     for (int t = 1; t < count; ++t) {
-      sum = hn::MulAdd(hn::BitCast(d, pick(t)), hn::BitCast(d, weights[t]), sum);
+      const auto tap = hn::BitCast(d, pick(t));
+      const auto weight = hn::BitCast(d, weights[t]);
+      // As in the scalar kernels, float64 fuses no multiply and add.
+      sum = sizeof(T) == 4 ? hn::MulAdd(tap, weight, sum) : hn::Add(sum, hn::Mul(tap, weight));
     }
     return hn::BitCast(typename Format::D{}, sum);
   }
@@ -129,12 +133,12 @@ HWY_INLINE void with_store(const Step& step, const Body& body) {
 
 // A periodic table has few Steps, each of which goes down a band of rows. `rows` has a count that
 // is a multiple of the format's, or strides of zero.
-template <class Format, int kTaps>
+template <class Format, int kTaps, class T>
 HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop rows,
                                std::int64_t tile, const Steps table) {
   for (std::int64_t s = table.first_step[tile]; s < table.first_step[tile + 1]; ++s) {
     const Step step = table.steps[s];
-    HeldStep<Format, kTaps> held;
+    HeldStep<Format, kTaps, T> held;
     held.load(table, s);
     with_store<Format>(step, [&](const auto& store) RESPOOL_BODY {
       for (std::int64_t y = 0; y < rows.count; y += Format::kRows) {
@@ -150,7 +154,7 @@ HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop 
 }
 
 // Any other table is read once for every few rows, in order.
-template <class Format, int kTaps, bool kPrefetches>
+template <class Format, int kTaps, class T, bool kPrefetches>
 HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop rows,
                               std::int64_t tile, const Steps table) {
   constexpr int kVectors = kFewRows / Format::kRows;
@@ -158,7 +162,7 @@ HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop r
   for (int i = 0; i < kVectors; ++i) from[i] = src + i * Format::kRows * rows.src_stride;
   const std::int64_t end = table.first_step[tile + 1];
   for (std::int64_t s = table.first_step[tile]; s < end; ++s) {
-    HeldStep<Format, kTaps> held;
+    HeldStep<Format, kTaps, T> held;
     held.load(table, s);
     hn::Vec<typename Format::D> results[kVectors];
     for (int i = 0; i < kVectors; ++i) results[i] = held(from[i], rows.src_stride);
@@ -175,7 +179,7 @@ HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop r
   }
 }
 
-template <class Format, int kTaps>
+template <class Format, int kTaps, class T = float>
 void permute(const Block& block, const Along& params) {
   const Loop& rows = block.rows;
   const std::int64_t row_bytes = block.columns.count * params.pixel_bytes;
@@ -183,14 +187,14 @@ void permute(const Block& block, const Along& params) {
       params.steps.periodic
           ? std::max<std::int64_t>(kFewRows, kAlongBandBytes / row_bytes & -kFewRows)
           : kFewRows;
-  const auto few =
-      params.streams_dst ? permute_few<Format, kTaps, true> : permute_few<Format, kTaps, false>;
+  const auto few = params.streams_dst ? permute_few<Format, kTaps, T, true>
+                                      : permute_few<Format, kTaps, T, false>;
   for (std::int64_t y = 0; y < rows.count;) {
     Loop part = rows;
     part.count = std::min(band, rows.count - y) & -Format::kRows;
     if (part.count == 0) part = {1, 0, 0};
     const auto run =
-        !params.steps.periodic && part.count == kFewRows ? few : permute_band<Format, kTaps>;
+        !params.steps.periodic && part.count == kFewRows ? few : permute_band<Format, kTaps, T>;
     run(block.src + y * rows.src_stride, block.dst + y * rows.dst_stride, part,
         block.columns.range->tile, params.steps);
     y += part.count;
@@ -198,7 +202,10 @@ void permute(const Block& block, const Along& params) {
 }
 
 template <class Format>
-Kernel<Along> find_weighted(int taps) {
+Kernel<Along> find_weighted(const Along& params) {
+  const int taps = params.steps.taps;
+  if (params.precise)
+    return taps == 2 ? permute<Format, 2, double> : permute<Format, kAnyTaps, double>;
   switch (taps) {
     case 2:
       return permute<Format, 2>;
@@ -214,12 +221,13 @@ Kernel<Along> find_weighted(int taps) {
 }  // namespace
 
 Kernel<Along> find(const Along& params) {
+  if (params.direct != nullptr) return find_direct(params);
 #if HWY_TARGET <= HWY_AVX2
   if (params.steps.format.vector_bytes < kVectorBytes) {
-    return find_weighted<TwoRows<>>(params.steps.taps);
+    return find_weighted<TwoRows<>>(params);
   }
 #endif
-  return find_weighted<OneRow<(kVectorBytes > 2 * kBlockBytes)>>(params.steps.taps);
+  return find_weighted<OneRow<(kVectorBytes > 2 * kBlockBytes)>>(params);
 }
 
 }  // namespace respool::RESPOOL_TARGET

@@ -89,7 +89,6 @@ using AllTypes = Types<float, hwy::float16_t, hwy::bfloat16_t, std::uint8_t, std
 // Those of the kernels that fold two axes at once.
 using WalkedTypes = std::conditional_t<kTarget.narrow_floats, FloatTypes, Types<float>>;
 
-// Only conversions and finishing take 16-bit integers.
 using ShortTypes = Types<std::uint16_t, std::int16_t>;
 
 // Most kernels convert on one side only: `make.operator()<In, Out>()` has float32 on the other.

@@ -153,12 +153,13 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
   }
 }
 
+constexpr std::int64_t kMostRingPatches = 2048 / kWidth;
+
 // The walk for rows too wide for registers. The last two sources lie in a ring, and a new one is
 // made in the loop that writes the first output row to need it.
+template <class Out>
 class RingWalk {
  public:
-  static constexpr std::int64_t kMostPatches = 2048 / kWidth;
-
   HWY_INLINE RingWalk(const WeighPlanes& params, std::int64_t first, std::int64_t count)
       : patches_(params.patches.list + first),
         entries_(params.patches.vectors + first * kEntries),
@@ -213,11 +214,11 @@ class RingWalk {
     for (std::int64_t i = 0; i < count; ++i) {
       const hn::Vec<Floats> sum[] = {fold.add(
           fold.start(hn::Load(Floats{}, older + i * kWidth), weights[0]), newer(i), weights[1])};
-      std::byte* to = dst + patches[i].dst_offset * std::ptrdiff_t{sizeof(float)};
+      std::byte* to = dst + patches[i].dst_offset * std::ptrdiff_t{sizeof(Out)};
       if (HWY_LIKELY(patches[i].stored == kWidth)) {
-        Whole<Floats, 1>{0}.store<float>(sum, to);
+        Whole<Floats, 1>{0}.template store<Out>(sum, to);
       } else {
-        Part<Floats>{patches[i].stored}.store<float>(sum, to);
+        Part<Floats>{patches[i].stored}.template store<Out>(sum, to);
       }
       prefetch(to, ahead);
     }
@@ -228,15 +229,16 @@ class RingWalk {
   std::int64_t count_;
   std::int64_t loaded_;
   bool prefetches_;
-  HWY_ALIGN float ring_[2][kMostPatches * kWidth];
+  HWY_ALIGN float ring_[2][kMostRingPatches * kWidth];
 };
 
+template <class Out>
 void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
   const Block block = given;
   const std::int64_t end = params.patches.first[block.columns.range->tile + 1];
   for (std::int64_t i = params.patches.first[block.columns.range->tile]; i < end;
-       i += RingWalk::kMostPatches) {
-    RingWalk walk(params, i, std::min(end - i, RingWalk::kMostPatches));
+       i += kMostRingPatches) {
+    RingWalk<Out> walk(params, i, std::min(end - i, kMostRingPatches));
     for (std::int64_t p = 0; p < block.planes.count; ++p) {
       walk.run(FilterCourse<2>::of(params.walked, *block.rows.range), block.rows,
                block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride);
@@ -247,7 +249,10 @@ void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
 }  // namespace
 
 Kernel<WeighPlanes> find(const WeighPlanes& params) {
-  if (params.in_order) return weigh_planes_in_order;
+  if (params.in_order) {
+    return Types<float, std::uint16_t, std::int16_t>::find(
+        params.dst_type, []<class Out>() { return weigh_planes_in_order<Out>; });
+  }
   return FloatTypes::find(params.dst_type, [&]<class Out>() {
     return find_taps<kWalkedFilterTaps>(params.patches.taps, [&]<int kTaps>() {
       // Narrow types wait for arithmetic, not memory.
