@@ -29,6 +29,15 @@ provide_arm_tools() {
   export GTest_ROOT=$prefix
 }
 
+# The x86 targets that this CPU may choose, or nothing if they cannot be narrowed.
+likely_targets() {
+  if grep -sqw avx512f /proc/cpuinfo; then
+    echo 'avx2;avx512;avx512vbmi'
+  elif grep -sqw avx2 /proc/cpuinfo; then
+    echo avx2
+  fi
+}
+
 # build PRESET "TARGET..." [CMAKE OPTIONS]. Progress goes to stderr, which leaves stdout to the program.
 build() {
   provide_cmake_and_ninja

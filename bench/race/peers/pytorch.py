@@ -49,7 +49,9 @@ def resize_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
     name = f"upsample_{mode}{row.spatial_rank}d"
     kernel = getattr(KERNELS, f"_{name}_aa" if row.antialias else name)
     corners = {} if mode == "nearest" else {"align_corners": row.align_corners}
-    resize = partial(functional.interpolate, size=size, mode=mode, antialias=row.antialias, **corners)
+    resize = partial(
+        functional.interpolate, size=size, mode=mode, antialias=row.antialias, **corners
+    )
     if row.dtype in ("uint16", "int16"):
         return {"through float32": lambda: resize(x.float()).round_().to(x.dtype)}
     return {
@@ -99,7 +101,9 @@ def ways(layer: Layer) -> Ways:
     if min(layer.x.strides) < 0:
         return {}
     makers = {"Resize": resize_calls, "MaxUnpool": unpool_calls, "GlobalAveragePool": global_calls}
-    calls = makers.get(layer.row.op, pool_calls)(layer, batch_tensor(layer.x), batch_tensor(layer.y))
+    calls = makers.get(layer.row.op, pool_calls)(
+        layer, batch_tensor(layer.x), batch_tensor(layer.y)
+    )
     return {name: partial(entry, layer, call) for name, call in calls.items()}
 
 
