@@ -2,9 +2,12 @@
 file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS
   dispatch/*.cpp kernels/scalar/*.cpp tables/*.cpp)
 target_sources(respool PRIVATE ${respool_core_sources} kernels/nan_watch.cpp)
-# Most of these files take less time to compile than the standard library's headers do.
-target_precompile_headers(respool PRIVATE
-  <algorithm> <array> <bitset> <cmath> <numeric> <optional> <span> <tuple> <variant>)
+# Most of these files take less time to compile than the standard library's headers do. But ccache,
+# which saves more, passes over any that uses a precompiled header.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(respool PRIVATE
+    <algorithm> <array> <bitset> <cmath> <numeric> <optional> <span> <tuple> <variant>)
+endif()
 
 file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # avx512vbmi adds only to the work on bytes. Its other kernels are those of avx512.
