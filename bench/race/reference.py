@@ -35,7 +35,7 @@ def resize_axis(row: Row, values: Array, m: int) -> Array:
     """Resize the last axis."""
     n, outputs = values.shape[-1], np.arange(m)
     if row.mode == "nearest":  # The rows use `asymmetric` with `floor`.
-        return values[..., outputs * n // m]
+        return values.take(outputs * n // m, -1)
     # Exact, since a long axis leaves float64 too few digits for the fraction.
     if row.align_corners:
         wholes, rests = np.divmod(outputs * (n - 1), unit := max(m - 1, 1))
@@ -69,7 +69,8 @@ def pool_axis(row: Row, values: Array, window: Window) -> Array:
 
 
 def right_answer(layer: Layer) -> Array:
-    row, values = layer.row, layer.x.astype(np.float64)
+    row = layer.row
+    values: Array = layer.x.astype(np.float64)
     if row.op == "MaxUnpool":
         scattered = np.zeros(row.sizes)
         scattered.put(layer.places, values)
@@ -81,7 +82,7 @@ def right_answer(layer: Layer) -> Array:
             values = resize_axis(row, values, m)
         else:
             values = pool_axis(row, values, row.covering_windows[axis])
-    return values.clip(*row.value_range) if "int" in row.dtype else values
+    return np.asarray(values.clip(*row.value_range)) if "int" in row.dtype else values
 
 
 def promised_error(row: Row) -> float:

@@ -145,13 +145,16 @@ bool overlaps_deeply(const Axis& axis) {
 // windows of them in scratch.
 bool is_too_large_to_convert(const Problem& problem, DataType type, const Axes& axes) {
   if (!is_16_bit_integer(type) || problem.with_indices) return false;
-  double elements = axes[axes.last()].folded()
-                        ? 1
-                        : std::min(static_cast<double>(axes[axes.last()].out_length), 2048.0);
+  // A tile takes whole pixels up to this wide.
+  constexpr double kWidestPixel = 2048;
+  constexpr double kMostInCache = 32768;
+  const Axis& last = axes[axes.last()];
+  double elements =
+      last.folded() ? 1 : std::min(static_cast<double>(last.out_length), kWidestPixel);
   for (int axis = 0; axis < axes.rank; ++axis) {
     if (axes[axis].windows != nullptr) elements *= static_cast<double>(axes[axis].taps());
   }
-  return elements > 32768;
+  return elements > kMostInCache;
 }
 
 // An integer sum moves to float64 before float32 would round it.
@@ -171,7 +174,8 @@ void set_precision(const Problem& problem, DataType type, const Axes& axes,
     }
     arithmetic.finishes_precisely = folding.precise =
         precise || terms > static_cast<double>(most_exact_terms(type));
-    folding.fits_shorts = in_shorts &= terms <= kMostShortTerms && !folding.in_lanes;
+    in_shorts &= terms <= kMostShortTerms && !folding.in_lanes;
+    folding.fits_shorts = in_shorts;
     // In 8-byte lanes, a few channels already fill the vectors.
     const bool reads_bytes = bytes_of(type) == 1 && &folding == arithmetic.foldings.data();
     if (folding.precise && !reads_bytes && folding.axis != axes.last()) folding.in_lanes = false;
@@ -195,7 +199,8 @@ Status round_filters(Axes& axes, std::span<const int> order, Arena& arena, Arith
 }
 
 // Maxima that do not meet their taps in row-major order need positions that rise in that order.
-void settle_ties(Axes& axes, std::span<int> order, Arithmetic& arithmetic) {
+void settle_ties(Axes& axes, PerAxis<int> folded, std::size_t count, Arithmetic& arithmetic) {
+  const std::span order(folded.data(), count);
   const auto by_logical = [&](int a, int b) { return axes[a].logical > axes[b].logical; };
   arithmetic.compares_positions = !std::is_sorted(order.begin(), order.end(), by_logical) ||
                                   std::any_of(order.begin(), order.end(), [&](int axis) {
@@ -268,10 +273,8 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
   const bool bytes = problem.fold == Fold::weigh && problem.finish == Finish::convert &&
                      !problem.precise && count > 0 && is_8_bit_integer(type);
   std::size_t fused = count > 0 ? arrange_folds(problem, type, bytes, axes, order) : 0;
-  if (PerAxis<int> copy = folded; problem.with_indices) {
-    settle_ties(axes, {copy.data(), count}, arithmetic);
-    if (arithmetic.compares_positions) fused = 1;
-  }
+  if (problem.with_indices) settle_ties(axes, folded, count, arithmetic);
+  if (arithmetic.compares_positions) fused = 1;
   for (std::size_t done = 0; done < count;) {
     const std::span group = order.subspan(done, done == 0 ? fused : 1);
     Folding& folding = arithmetic.foldings[arithmetic.count++];

@@ -127,8 +127,9 @@ Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena
   collect(problem, layouts, axes);
   sort_by_memory(axes);
   for (int i = 0; i < axes.rank; ++i) {
-    if (gains_by_flipping(problem, layouts, axes, i))
+    if (gains_by_flipping(problem, layouts, axes, i)) {
       RESPOOL_TRY(flip(axes[i], arena, axes.origin));
+    }
   }
   int kept = 1;
   for (int i = 1; i < axes.rank; ++i) {

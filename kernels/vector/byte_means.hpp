@@ -23,7 +23,7 @@ HWY_INLINE V multipliers(const Quantization& q, V divisors) {
 
 // Finish::divide or Finish::requantize, from sums of up to kMostShortTerms in 16 bits. The block
 // has planes.
-void finish_byte_means(const Block& block, const Finishing& params);
+void finish_byte_means(const Block& given, const Finishing& params);
 
 }  // namespace respool::RESPOOL_TARGET
 HWY_AFTER_NAMESPACE();
