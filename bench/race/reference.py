@@ -35,7 +35,7 @@ def resize_axis(row: Row, values: Array, m: int) -> Array:
     """Resize the last axis."""
     n, outputs = values.shape[-1], np.arange(m)
     if row.mode == "nearest":  # The rows use `asymmetric` with `floor`.
-        return values.take(outputs * n // m, -1)
+        return np.asarray(values[..., outputs * n // m])
     # Exact, since a long axis leaves float64 too few digits for the fraction.
     if row.align_corners:
         wholes, rests = np.divmod(outputs * (n - 1), unit := max(m - 1, 1))
