@@ -15,8 +15,11 @@ constexpr std::size_t kFirstSpatialAxis = 2;
 using Taps = std::optional<std::int64_t>;
 
 Taps taps(const Resize& op, std::size_t /*axis*/) {
-  if (op.antialias) return std::nullopt;
   if (op.mode == ResizeMode::nearest) return 1;
+  if (op.antialias || op.mode == ResizeMode::area || op.convention == Convention::pillow) {
+    return std::nullopt;
+  }
+  if (op.mode == ResizeMode::lanczos) return 2 * op.lanczos_radius;
   return op.mode == ResizeMode::linear ? 2 : 4;
 }
 

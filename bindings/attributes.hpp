@@ -50,6 +50,9 @@ inline constexpr std::tuple kAttributes{
     RESPOOL_ATTRIBUTE(channel_scale),
     RESPOOL_ATTRIBUTE(channel_bias),
     RESPOOL_ATTRIBUTE(channel_axis),
+    RESPOOL_ATTRIBUTE(lanczos_radius),
+    RESPOOL_ATTRIBUTE(box),
+    RESPOOL_ATTRIBUTE(crop),
     // Pooling
     RESPOOL_ATTRIBUTE(kernel_shape),
     RESPOOL_ATTRIBUTE(strides),
@@ -62,7 +65,14 @@ inline constexpr std::tuple kAttributes{
     RESPOOL_ATTRIBUTE(p),
     RESPOOL_ATTRIBUTE(output_size),
     RESPOOL_ATTRIBUTE(quantization),
-    // Both
+    // RoiAlign and GridSample, which also have `mode`
+    RESPOOL_ATTRIBUTE(output_height),
+    RESPOOL_ATTRIBUTE(output_width),
+    RESPOOL_ATTRIBUTE(sampling_ratio),
+    RESPOOL_ATTRIBUTE(spatial_scale),
+    RESPOOL_ATTRIBUTE(padding_mode),
+    RESPOOL_ATTRIBUTE(align_corners),
+    // Resize and pooling
     RESPOOL_ATTRIBUTE(output_shape),
     RESPOOL_ATTRIBUTE(convention),
     // Inside `quantization`

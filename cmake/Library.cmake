@@ -1,15 +1,32 @@
 # The library: respool::respool, and respool::c for hosts that use only the C interface.
 
 # A host that adds this folder to its own build may bring its own Highway and oneTBB.
-if(NOT TARGET hwy::hwy)
-  find_package(hwy 1.2 CONFIG REQUIRED)
+set(RESPOOL_DEPENDENCIES "")
+if(RESPOOL_HIGHWAY_HEADERS_ONLY)
+  find_path(RESPOOL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+  set(respool_highway respool::highway_headers)
+  add_library(${respool_highway} INTERFACE IMPORTED)
+  target_include_directories(${respool_highway} INTERFACE ${RESPOOL_HIGHWAY_INCLUDE_DIR})
+  target_compile_definitions(${respool_highway} INTERFACE HWY_HEADER_ONLY)
+else()
+  if(NOT TARGET hwy::hwy)
+    find_package(hwy 1.2 CONFIG REQUIRED)
+  endif()
+  set(respool_highway hwy::hwy)
+  list(APPEND RESPOOL_DEPENDENCIES hwy::hwy)
 endif()
-set(RESPOOL_DEPENDENCIES hwy::hwy)
 if(RESPOOL_WITH_TBB)
   if(NOT TARGET TBB::tbb)
     find_package(TBB 2021 CONFIG REQUIRED)
   endif()
   list(APPEND RESPOOL_DEPENDENCIES TBB::tbb)
+endif()
+
+# Where an installed binary finds the libraries beside it.
+if(APPLE)
+  set(RESPOOL_OWN_FOLDER @loader_path)
+else()
+  set(RESPOOL_OWN_FOLDER $ORIGIN)
 endif()
 
 # It changes only if the C interface breaks. It also starts the file's own version, so that
@@ -26,11 +43,11 @@ target_include_directories(respool
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_features(respool PUBLIC cxx_std_20)
 target_compile_definitions(respool PRIVATE RESPOOL_VERSION="${PROJECT_VERSION}")
-# Every fused multiply-add is explicit, so that all targets give the same bits.
-target_compile_options(respool PRIVATE -ffp-contract=off -fno-math-errno)
-target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${RESPOOL_DEPENDENCIES}>")
+target_compile_options(respool PRIVATE ${respool_arithmetic_flags})
+target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${respool_highway};${RESPOOL_DEPENDENCIES}>")
 set_target_properties(respool PROPERTIES
   UNITY_BUILD OFF  # Every kind of pass has an offer(), a cost() and a prepare().
+  DEFINE_SYMBOL RESPOOL_EXPORTS
   CXX_EXTENSIONS OFF
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
@@ -41,7 +58,7 @@ respool_set_warnings(respool)
 
 if(NOT BUILD_SHARED_LIBS)
   target_compile_definitions(respool PUBLIC RESPOOL_STATIC)
-elseif(NOT APPLE)
+elseif(NOT APPLE AND NOT WIN32)
   include(${CMAKE_CURRENT_LIST_DIR}/Exports.cmake)
   set(version_script ${PROJECT_BINARY_DIR}/respool.map)
   respool_write_version_script(${PROJECT_SOURCE_DIR}/include/respool ${soversion} ${version_script})
@@ -60,7 +77,7 @@ if(RESPOOL_WITH_TBB)
       -fno-sanitize=thread -DRESPOOL_THREAD_SANITIZER)
   endif()
 else()
-  target_compile_options(respool PRIVATE -fno-exceptions -fno-rtti)
+  target_compile_options(respool PRIVATE ${respool_no_exceptions_flags})
 endif()
 
 # The same library, without the demand for C++20.
@@ -69,3 +86,6 @@ add_library(respool::c ALIAS respool_c)
 set_target_properties(respool_c PROPERTIES EXPORT_NAME c)
 target_include_directories(respool_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(respool_c INTERFACE $<LINK_ONLY:respool>)
+if(NOT BUILD_SHARED_LIBS)
+  target_compile_definitions(respool_c INTERFACE RESPOOL_STATIC)
+endif()

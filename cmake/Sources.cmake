@@ -11,7 +11,8 @@ endif()
 
 file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # avx512vbmi adds only to the work on bytes. Its other kernels are those of avx512.
-set(respool_vbmi_sources along_bytes.cpp kernel_set.cpp regroup.cpp shuffle.cpp weigh_bytes.cpp)
+set(respool_vbmi_sources along_bytes.cpp kernel_set.cpp regroup.cpp shuffle.cpp turn_bytes.cpp
+  weigh_bytes.cpp)
 list(TRANSFORM respool_vbmi_sources PREPEND kernels/vector/)
 
 set(respool_highway_sse4 HWY_SSE4)
@@ -19,17 +20,21 @@ set(respool_highway_avx2 HWY_AVX2)
 set(respool_highway_avx512 HWY_AVX3)
 set(respool_highway_avx512vbmi HWY_AVX3_DL)
 set(respool_highway_neon HWY_NEON_WITHOUT_AES)
+set(respool_highway_wasm HWY_WASM)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(respool_possible_targets sse4 avx2 avx512 avx512vbmi)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
   set(respool_possible_targets neon)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^wasm" OR EMSCRIPTEN)
+  set(respool_possible_targets wasm)
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Compilers.cmake)
 
 foreach(target IN LISTS RESPOOL_TARGETS)
-  if(NOT target IN_LIST respool_possible_targets)
+  if(NOT target IN_LIST respool_possible_targets AND NOT target STREQUAL "scalar")
     message(FATAL_ERROR "RESPOOL_TARGETS has ${target}, but on ${CMAKE_SYSTEM_PROCESSOR} "
-                        "each entry must be one of: ${respool_possible_targets}")
+                        "each entry must be one of: ${respool_possible_targets};scalar")
   endif()
 endforeach()
 
@@ -67,18 +72,9 @@ foreach(target IN LISTS respool_compiled_targets)
     RESPOOL_TARGET=${target} HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=${respool_highway_${target}})
   target_include_directories(respool_${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_features(respool_${target} PRIVATE cxx_std_20)
-  target_compile_options(respool_${target} PRIVATE -ffp-contract=off -fno-exceptions -fno-rtti)
-  # Left to itself, GCC moves address arithmetic into the vector registers that the loops need,
-  # and loads whole tables before a loop, only to spill them.
-  target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize -fno-tree-pre>)
-  # The loops that matter are vectorised and specialised by hand. Copies of the others cost a fifth
-  # of the size and the build time.
   target_compile_options(respool_${target} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize -fno-split-loops -fno-ipa-cp-clone -fno-split-paths -fno-unswitch-loops>)
-  if(NOT target STREQUAL "neon")
-    target_compile_options(respool_${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mno-stv>)
-  endif()
-  target_link_libraries(respool_${target} PRIVATE hwy::hwy)
+    ${respool_arithmetic_flags} ${respool_no_exceptions_flags} ${respool_kernel_flags})
+  target_link_libraries(respool_${target} PRIVATE ${respool_highway})
   set_target_properties(respool_${target} PROPERTIES
     UNITY_BUILD ${respool_batches_kernels}
     CXX_EXTENSIONS OFF

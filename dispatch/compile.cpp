@@ -100,7 +100,7 @@ const std::byte* extrapolated_values(const Problem& problem, const Layouts& layo
   return values;
 }
 
-// The outputs outside a crop are up to two boxes for each axis.
+// The outputs that the tables leave out are up to two boxes for each axis.
 Status add_extrapolation(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
                          const Program*& programs) {
   const Dims& shape = layouts.output.shape;

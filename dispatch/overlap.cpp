@@ -96,6 +96,7 @@ Status Footprint::check_apart(const void* data, const Footprint& other,
 bool Footprint::interleaves_with(const Footprint& other, std::int64_t distance) const {
   const std::int64_t size = bytes_of(layout_.type);
   if (size != bytes_of(other.layout_.type) || distance % size != 0) return false;
+  if (layout_.shape.size() != other.layout_.shape.size()) return false;
   Lattice steps;
   for (std::size_t axis = 0; axis < layout_.shape.size(); ++axis) {
     const std::int64_t mine = layout_.shape[axis];

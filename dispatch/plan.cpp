@@ -6,16 +6,29 @@
 #include "dispatch/compile.hpp"
 #include "dispatch/plan_impl.hpp"
 #include "dispatch/run/execute.hpp"
+#include "dispatch/run/sampler.hpp"
 #include "dispatch/run/threads.hpp"
 #include "dispatch/run/unpool.hpp"
 #include "dispatch/targets.hpp"
 #include "tables/checks.hpp"
+#include "tables/sampling.hpp"
 
 namespace respool {
 namespace {
 
-Status make_runner(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
-                   const Runner*& runner) {
+const Runner* make_sampler(const Compiler& compiler, const Operator& op, const Layouts& layouts) {
+  if (is_empty(layouts.output.shape)) return compiler.arena.copy(Executor(nullptr));
+  if (const auto* boxes = std::get_if<RoiAlign>(&op))
+    return plan_roi_align(compiler, *boxes, layouts);
+  return plan_grid_sample(compiler, *std::get_if<GridSample>(&op), layouts);
+}
+
+Status make_runner(const Compiler& compiler, const Operator& op, const Problem& problem,
+                   const Layouts& layouts, const Runner*& runner) {
+  if (samples(op)) {
+    runner = make_sampler(compiler, op, layouts);
+    return runner != nullptr ? Status{} : out_of_memory("a plan");
+  }
   if (problem.fold == Fold::unpool) return plan_unpool(compiler, problem, layouts, runner);
   const Program* programs = nullptr;
   if (!is_empty(layouts.output.shape)) {
@@ -36,15 +49,20 @@ Status Plan::Impl::build(const Operator& op, const Layouts& given, const Executi
   Layouts layouts = given;
   RESPOOL_TRY(complete_layouts(layouts));
   Problem problem;
-  RESPOOL_TRY(pose(op, layouts, arena, problem));
+  RESPOOL_TRY(samples(op) ? check_sampling(op, layouts) : pose(op, layouts, arena, problem));
   input = {"input", layouts.input};
   output = {"output", layouts.output};
-  if (layouts.indices) indices = {"indices", *layouts.indices};
+  if (layouts.indices) indices = {samples(op) ? "batch_indices" : "indices", *layouts.indices};
+  if (layouts.coordinates) coordinates = {coordinates_name(op), *layouts.coordinates};
   RESPOOL_TRY(output.check_distinct());
-  reads_indices = problem.fold == Fold::unpool;
-  if (!reads_indices) RESPOOL_TRY(indices.check_distinct());
+  if (problem.fold == Fold::unpool) read_indices = &Buffers::unpool_indices;
+  if (samples(op)) read_indices = &Buffers::batch_indices;
+  if (read_indices == nullptr) RESPOOL_TRY(indices.check_distinct());
 
-  RESPOOL_TRY(make_runner({choice.machine, *choice.kernels, arena}, problem, layouts, runner));
+  RESPOOL_TRY(make_runner({choice.machine, *choice.kernels, arena}, op, problem, layouts, runner));
+  if (runner->scratch_size > std::int64_t{1} << addressable_bits(62)) {
+    return unsupported("input shape and window need more scratch than this machine can address");
+  }
   scratch_size = runner->scratch_size > 0 ? runner->scratch_size + kAlignment : 0;
   Writer out(description);
   out << name(target) << " (" << choice.reason << "): ";

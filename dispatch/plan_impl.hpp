@@ -25,8 +25,9 @@ struct Plan::Impl {
   Footprint input;
   Footprint output;
   Footprint indices;
-  bool reads_indices = false;
-  std::int64_t scratch_size = 0;  // With room to align it.
+  Footprint coordinates;
+  const std::int64_t* Buffers::*read_indices = nullptr;  // Null if the indices are written.
+  std::int64_t scratch_size = 0;                         // With room to align it.
   int threads = 0;
   Target target = Target::scalar;
   std::array<char, 256> description{};

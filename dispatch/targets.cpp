@@ -1,13 +1,12 @@
 #include "dispatch/targets.hpp"
 
-#include <hwy/targets.h>
+#include <hwy/detect_targets.h>
 
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <type_traits>
 
+#include "dispatch/x86.hpp"
 #include "tables/checks.hpp"
 
 namespace respool {
@@ -22,6 +21,7 @@ RESPOOL_DECLARE_TARGET(avx512)
 RESPOOL_DECLARE_TARGET(avx2)
 RESPOOL_DECLARE_TARGET(sse4)
 RESPOOL_DECLARE_TARGET(neon)
+RESPOOL_DECLARE_TARGET(wasm)
 
 namespace {
 
@@ -53,38 +53,17 @@ constexpr std::array kCompiled{
 #ifdef RESPOOL_HAS_NEON
     Compiled{Target::neon, 0, neon::kernel_set},  // Every 64-bit Arm CPU has it.
 #endif
+#ifdef RESPOOL_HAS_WASM
+    Compiled{Target::wasm, 0, wasm::kernel_set},  // An engine without SIMD refuses the module.
+#endif
     Compiled{Target::scalar, 0, no_vector_kernels}};
 
-#if HWY_ARCH_X86
-// SupportedTargets() also points the whole process's dynamic dispatch at the CPU's best target,
-// even one that the host disabled. ChosenTarget has no getter, so its one member is put back.
-std::int64_t detect_targets() {
-  using Mask = std::atomic<std::int64_t>;
-  static_assert(std::is_standard_layout_v<hwy::ChosenTarget> &&
-                sizeof(hwy::ChosenTarget) == sizeof(Mask));
-  Mask& chosen = reinterpret_cast<Mask&>(hwy::GetChosenTarget());
-  const std::int64_t hosts_choice = chosen;
-  const std::int64_t supported = hwy::SupportedTargets();
-  chosen = hosts_choice;
-  return supported;
-}
-#endif
-
-bool runs_here([[maybe_unused]] const Compiled& compiled) {
-#if HWY_ARCH_X86
-  // Asked once, since CPUID traps in a virtual machine.
-  static const std::int64_t kSupported = detect_targets();
-  return (kSupported & compiled.highway_bit) == compiled.highway_bit;
-#else
-  return true;
-#endif
+bool runs_here(const Compiled& compiled) {
+  return (x86_cpu().highway_targets & compiled.highway_bit) == compiled.highway_bit;
 }
 
 Machine machine_here(Target target) {
-#if HWY_ARCH_X86
-  if (__builtin_cpu_is("amd")) return on_amd(machine_of(target));
-#endif
-  return machine_of(target);
+  return x86_cpu().is_amd ? on_amd(machine_of(target)) : machine_of(target);
 }
 
 Status refuse(const char* source, Target wanted) {

@@ -45,8 +45,8 @@ struct Range {
 struct Loop {
   std::int64_t count = 1;
   // In bytes. A vector kernel's columns are contiguous unless its parameters say otherwise.
-  std::ptrdiff_t src_stride = 0;
-  std::ptrdiff_t dst_stride = 0;
+  std::int64_t src_stride = 0;
+  std::int64_t dst_stride = 0;
   // What each turn adds to a max operator's index.
   std::int64_t index_step = 0;
   // If set, turn i reads source `picks[i]` rather than source i.
@@ -54,14 +54,14 @@ struct Loop {
   // Where the turns lie on their axis. Over an axis that the pass folds, they count outputs.
   const Range* range = nullptr;
 
-  [[nodiscard]] std::ptrdiff_t src_offset(std::int64_t i) const {
+  [[nodiscard]] std::int64_t src_offset(std::int64_t i) const {
     return (picks == nullptr ? i : picks[i]) * src_stride;
   }
 };
 
 // One tap of the window over the axes that a pass pools outside its kernel's loops.
 struct OuterTap {
-  std::ptrdiff_t offset;
+  std::int64_t offset;
   std::int64_t position;
 };
 

@@ -17,9 +17,11 @@
   X(Shrink)              \
   X(Weigh)               \
   X(Along)               \
+  X(AlongDirect)         \
   X(BytePixels)          \
   X(WeighBytes)          \
   X(AlongBytes)          \
+  X(TurnBytes)           \
   X(Unpack)              \
   X(Pool)                \
   X(Pairs)               \
@@ -29,6 +31,7 @@
   X(Argmax)              \
   X(Locate)              \
   X(Indices)             \
+  X(Twice)               \
   X(Shuffle)             \
   X(Copy)                \
   X(Regroup)             \
@@ -37,10 +40,17 @@
   X(Finishing)           \
   X(Unzip)
 
+// RoiAlign and GridSample call these kernels themselves, so they have no file in passes/.
+#define RESPOOL_KERNELS(X) \
+  RESPOOL_KINDS(X)         \
+  X(FoldBins)              \
+  X(Neighbours)            \
+  X(Blend)
+
 namespace respool {
 
 #define RESPOOL_DECLARE_PARAMS(Name) struct Name;
-RESPOOL_KINDS(RESPOOL_DECLARE_PARAMS)
+RESPOOL_KERNELS(RESPOOL_DECLARE_PARAMS)
 #undef RESPOOL_DECLARE_PARAMS
 
 // Picks the kernel for these parameters, which a pass has found to be legal.
@@ -49,7 +59,7 @@ using Finder = Kernel<Params> (*)(const Params&);
 
 // A target's kernels: a Finder for each kind.
 #define RESPOOL_FINDER(Name) std::tuple<Finder<Name>>{},
-using KernelSet = decltype(std::tuple_cat(RESPOOL_KINDS(RESPOOL_FINDER) std::tuple<>{}));
+using KernelSet = decltype(std::tuple_cat(RESPOOL_KERNELS(RESPOOL_FINDER) std::tuple<>{}));
 #undef RESPOOL_FINDER
 
 // What a target's kernels can do. Unlike its Tuning, these facts decide what is legal.
@@ -63,14 +73,24 @@ struct Vectors {
   bool max_keeps_nan = true;
   // Whether the kernels that fold two axes at once take 16-bit floats too.
   bool narrow_floats = true;
+  // Whether one instruction adds the products of neighbouring 16-bit lanes. NEON's add each
+  // product to a sum of its own.
+  bool adds_pairs = true;
+  // Whether one shuffle of bytes can also pick from two windows in a row.
+  bool joins_windows = false;
 
   friend constexpr bool operator==(const Vectors&, const Vectors&) = default;
 };
 
-inline constexpr Vectors kSse4Vectors{16, 16, false, false, false};
-inline constexpr Vectors kAvx2Vectors{32, 16, false, false};
-inline constexpr Vectors kAvx512Vectors{64, 16, true, false};
-inline constexpr Vectors kAvx512VbmiVectors{64, 64, true, false};
-inline constexpr Vectors kNeonVectors{16, 16, false, true};
+inline constexpr Vectors kSse4Vectors{
+    .bytes = 16, .byte_window = 16, .max_keeps_nan = false, .narrow_floats = false};
+inline constexpr Vectors kAvx2Vectors{.bytes = 32, .byte_window = 16, .max_keeps_nan = false};
+inline constexpr Vectors kAvx512Vectors{
+    .bytes = 64, .byte_window = 16, .masks = true, .max_keeps_nan = false};
+inline constexpr Vectors kAvx512VbmiVectors{
+    .bytes = 64, .byte_window = 64, .masks = true, .max_keeps_nan = false, .joins_windows = true};
+inline constexpr Vectors kNeonVectors{
+    .bytes = 16, .byte_window = 16, .adds_pairs = false, .joins_windows = true};
+inline constexpr Vectors kWasmVectors{.bytes = 16, .byte_window = 16, .narrow_floats = false};
 
 }  // namespace respool

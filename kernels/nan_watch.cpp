@@ -1,6 +1,6 @@
 #include "kernels/nan_watch.hpp"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 
 #include <xmmintrin.h>
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <new>
 #include <type_traits>
 
@@ -11,6 +12,11 @@ namespace respool {
 
 // The widest vector, and a cache line.
 inline constexpr std::int64_t kAlignment = 64;
+
+// The limit of 2^bits bytes, or less on a machine that cannot address so many.
+constexpr int addressable_bits(int bits) {
+  return std::min(bits, std::numeric_limits<std::ptrdiff_t>::digits - 1);
+}
 
 constexpr std::int64_t ceil_div(std::int64_t count, std::int64_t divisor) {
   return count / divisor + (count % divisor > 0 ? 1 : 0);
@@ -64,6 +70,7 @@ class Arena {
   static constexpr std::int64_t kSmallestChunk = 16384;
 
   bool grow(std::int64_t size) {
+    if (size > std::int64_t{1} << addressable_bits(62)) return false;
     void* memory = ::operator new(sizeof(Chunk) + kAlignment + size, std::nothrow);
     if (memory == nullptr) return false;
     newest_ = new (memory) Chunk{newest_};

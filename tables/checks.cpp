@@ -10,7 +10,8 @@ namespace respool {
 namespace {
 
 // Leaves room to add and subtract a few offsets without overflow.
-constexpr Int128 kMostBytes = Int128{1} << 60;
+constexpr int kReachBits = addressable_bits(60);
+constexpr Int128 kMostElements = Int128{1} << 60;
 
 // Fills in dense strides for axes listed from innermost to outermost. A shape past the limits
 // wraps around here and is refused when it is used.
@@ -43,6 +44,10 @@ Status complete_layouts(Layouts& layouts) {
   RESPOOL_TRY(complete_layout("input", layouts.input));
   RESPOOL_TRY(check_shape("output shape", layouts.output.shape));
   RESPOOL_TRY(complete_layout("output", layouts.output));
+  if (layouts.coordinates) {
+    RESPOOL_TRY(check_shape("coordinates shape", layouts.coordinates->shape));
+    RESPOOL_TRY(complete_layout("coordinates", *layouts.coordinates));
+  }
   if (!layouts.indices) return {};
   RESPOOL_TRY(check_shape("indices shape", layouts.indices->shape));
   return complete_layout("indices", *layouts.indices);
@@ -79,7 +84,7 @@ Status check_shape(const char* what, const Dims& shape) {
   Int128 count = 1;
   for (const std::int64_t extent : shape) {
     count *= extent;
-    if (count > kMostBytes) {
+    if (count > kMostElements) {
       return unsupported("%s %s has more elements than the limit of 2^60", what,
                          Text(shape).c_str());
     }
@@ -90,6 +95,12 @@ Status check_shape(const char* what, const Dims& shape) {
 Status check_same_shape(const char* what, const Dims& shape, const Dims& expected) {
   if (shape == expected) return {};
   return invalid("%s is %s, but must be %s", what, Text(shape).c_str(), Text(expected).c_str());
+}
+
+Status check_same_type(const Layouts& layouts) {
+  if (layouts.output.type == layouts.input.type) return {};
+  return invalid("output type is %s, but must be the input's, %s", name(layouts.output.type),
+                 name(layouts.input.type));
 }
 
 Status adopt_host_length(const Dims& output_shape, std::size_t axis, std::int64_t& length) {
@@ -121,9 +132,9 @@ Status complete_layout(const char* what, Layout& layout) {
     const Int128 extent = Int128{layout.strides[axis]} * (layout.shape[axis] - 1);
     reach += (extent < 0 ? -extent : extent) * bytes_of(layout.type);
   }
-  if (reach > kMostBytes) {
-    return unsupported("%s strides %s reach further than the limit of 2^60 bytes", what,
-                       Text(layout.strides).c_str());
+  if (reach > Int128{1} << kReachBits) {
+    return unsupported("%s strides %s reach further than the limit of 2^%d bytes", what,
+                       Text(layout.strides).c_str(), kReachBits);
   }
   return {};
 }

@@ -27,6 +27,8 @@ Status check_shape(const char* what, const Dims& shape);
 
 Status check_same_shape(const char* what, const Dims& shape, const Dims& expected);
 
+Status check_same_type(const Layouts& layouts);
+
 // Replaces `length` by the host's `output_shape[axis]`, which may be one away.
 Status adopt_host_length(const Dims& output_shape, std::size_t axis, std::int64_t& length);
 

@@ -17,7 +17,7 @@ Coordinates align_corners(const ResizeAxis& axis, Convention convention) {
   return divisor > 0 ? Coordinates{0, last * bottom, divisor} : Coordinates{};
 }
 
-Coordinates uncropped(const Resize& op, const ResizeAxis& axis) {
+Coordinates without_roi(const Resize& op, const ResizeAxis& axis) {
   const Int128 top = axis.scale.numerator;
   const Int128 bottom = axis.scale.denominator;
   const bool single = axis.out_length == 1;
@@ -34,29 +34,33 @@ Coordinates uncropped(const Resize& op, const ResizeAxis& axis) {
       if (single) return {};
       [[fallthrough]];
     default:
-      return {bottom - top, 2 * bottom, 2 * top};
+      return {bottom - top + 2 * (top / axis.origin.denominator) * axis.origin.numerator,
+              2 * bottom, 2 * top};
   }
+}
+
+// Keeps outputs [begin, end) of those that the coordinates have.
+void narrow(Int128 begin, Int128 end, Coordinates& c) {
+  begin = std::clamp<Int128>(begin, c.begin, c.begin + c.count);
+  end = std::clamp<Int128>(end, begin, c.begin + c.count);
+  c.first += (begin - c.begin) * c.step;
+  c.begin = static_cast<std::int64_t>(begin);
+  c.count = static_cast<std::int64_t>(end - begin);
 }
 
 // Narrows the coordinates to the outputs that fall within [0, last].
 void keep_inside(Int128 last, Coordinates& c) {
   const Int128 top = last * c.denominator;
-  Int128 begin = 0;
-  Int128 end = c.count;
   if (c.step == 0) {
-    if (c.first < 0 || c.first > top) end = 0;
-  } else {
-    const Int128 pace = c.step > 0 ? c.step : -c.step;
-    const Int128 past_entry = c.step > 0 ? c.first : top - c.first;
-    begin = std::clamp<Int128>(-floor_div(past_entry, pace), 0, end);
-    end = std::clamp<Int128>(floor_div(top - past_entry, pace) + 1, begin, end);
+    if (c.first < 0 || c.first > top) c.count = 0;
+    return;
   }
-  c.first += begin * c.step;
-  c.begin = static_cast<std::int64_t>(begin);
-  c.count = static_cast<std::int64_t>(end - begin);
+  const Int128 pace = c.step > 0 ? c.step : -c.step;
+  const Int128 past_entry = c.step > 0 ? c.first : top - c.first;
+  narrow(c.begin - floor_div(past_entry, pace), c.begin + floor_div(top - past_entry, pace) + 1, c);
 }
 
-Status cropped(const ResizeAxis& axis, Coordinates& coordinates) {
+Status within_roi(const ResizeAxis& axis, Coordinates& coordinates) {
   // The roi over one denominator.
   const Int128 start = Int128{axis.roi_start.numerator} * axis.roi_end.denominator;
   const Int128 end = Int128{axis.roi_end.numerator} * axis.roi_start.denominator;
@@ -105,7 +109,8 @@ Repeats find_repeats(const Coordinates& coordinates, std::int64_t length, std::i
   const std::int64_t unit = aligned <= 8 * kShortestRepeat ? aligned : period.outputs;
   const std::int64_t outputs = round_up(2 * kShortestRepeat, unit);
   if (inside.count < 3 * outputs) return {};
-  return {inside.begin, outputs, outputs / period.outputs * period.inputs, inside.count / outputs};
+  return {inside.begin - coordinates.begin, outputs, outputs / period.outputs * period.inputs,
+          inside.count / outputs};
 }
 
 Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& coordinates) {
@@ -113,10 +118,12 @@ Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& co
     return unsupported("scales has an entry below 2^-38, which allows only an empty output");
   }
   if (op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize) {
-    return cropped(axis, coordinates);
+    RESPOOL_TRY(within_roi(axis, coordinates));
+  } else {
+    coordinates = without_roi(op, axis);
+    coordinates.count = axis.out_length;
   }
-  coordinates = uncropped(op, axis);
-  coordinates.count = axis.out_length;
+  narrow(axis.crop_begin, axis.crop_end, coordinates);
   return {};
 }
 

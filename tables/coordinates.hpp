@@ -11,7 +11,7 @@
 namespace respool {
 
 // Output `begin + j` falls at (first + j * step) / denominator, for j below `count`. The outputs
-// before and after those are outside a crop.
+// before and after those are outside the roi or the crop.
 struct Coordinates {
   Int128 first = 0;
   Int128 step = 0;
@@ -73,7 +73,7 @@ Repeats find_repeats(const Coordinates& coordinates, std::int64_t length, std::i
 
 // Whether a Walk may use 64 bits, which is several times quicker.
 inline bool fits_64_bits(const Coordinates& coordinates) {
-  constexpr Int128 kLimit = Int128{1} << 30;
+  static constexpr Int128 kLimit = Int128{1} << 30;
   const auto small = [](Int128 value) { return -kLimit < value && value < kLimit; };
   return small(coordinates.first) && small(coordinates.step) && small(coordinates.denominator);
 }

@@ -8,8 +8,7 @@
 namespace respool {
 namespace {
 
-[[gnu::format(printf, 2, 0)]] Status failure(StatusCode code, const char* format,
-                                             std::va_list arguments) {
+RESPOOL_PRINTF(2, 0) Status failure(StatusCode code, const char* format, std::va_list arguments) {
   std::array<char, 256> message{};
   (void)std::vsnprintf(message.data(), message.size(), format, arguments);
   return {code, message.data()};

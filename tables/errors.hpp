@@ -6,6 +6,7 @@
 
 #include "respool/list.hpp"
 #include "respool/status.hpp"
+#include "tables/portable.hpp"
 
 // Returns from the calling function if `call` fails.
 #define RESPOOL_TRY(call)                                                        \
@@ -15,9 +16,9 @@
 
 namespace respool {
 
-[[gnu::cold, gnu::format(printf, 1, 2)]] Status invalid(const char* format, ...);
-[[gnu::cold, gnu::format(printf, 1, 2)]] Status unsupported(const char* format, ...);
-[[gnu::cold]] Status out_of_memory(const char* what);
+RESPOOL_COLD RESPOOL_PRINTF(1, 2) Status invalid(const char* format, ...);
+RESPOOL_COLD RESPOOL_PRINTF(1, 2) Status unsupported(const char* format, ...);
+RESPOOL_COLD Status out_of_memory(const char* what);
 
 // A number or a list as text for a message. It lives until the end of the full expression.
 class Text {

@@ -24,46 +24,38 @@ void fill_picks(NearestMode mode, std::int64_t length, const Coordinates& coordi
   }
 }
 
-int radius_of(const Resize& op) { return op.mode == ResizeMode::cubic ? 2 : 1; }
-
-Fraction widening(const Resize& op, const ResizeAxis& axis) {
-  if (!op.antialias || !(axis.scale < Fraction{1, 1})) return {1, 1};
-  return {axis.scale.denominator, axis.scale.numerator};
-}
-
-// The interpolating function over exact distances, in units of the coordinates' denominator.
+// A Curve over exact distances, which count in units of the coordinates' denominator.
 template <class Integer>
-class Curve {
+class ExactCurve {
  public:
-  Curve(const Resize& op, const Fraction& widen, Int128 denominator)
-      : cubic_(op.mode == ResizeMode::cubic), a_(op.cubic_coeff_a) {
-    const Int128 unit = denominator * widen.numerator;
-    reach_ = static_cast<Integer>((radius_of(op) * unit - 1) / widen.denominator);
-    inner_reach_ = static_cast<Integer>((unit - 1) / widen.denominator);
-    crossing_ = static_cast<Integer>(unit % widen.denominator == 0 ? inner_reach_ + 1 : -1);
-    per_unit_ = static_cast<double>(widen.denominator) / static_cast<double>(unit);
-  }
+  ExactCurve(const Curve& curve, Int128 denominator)
+      : curve_(curve),
+        unit_(denominator * curve.widening.numerator),
+        reach_(static_cast<Integer>((curve.radius * unit_ - 1) / curve.widening.denominator)),
+        per_unit_(static_cast<double>(curve.widening.denominator) / static_cast<double>(unit_)) {}
 
   // The greatest distance inside the support.
   [[nodiscard]] Integer reach() const { return reach_; }
 
   // Zero only where the exact weight is zero.
-  [[nodiscard]] double weight(Integer distance) const {
-    if (distance == crossing_) return 0;
-    const double t = static_cast<double>(distance) * per_unit_;
-    const auto positive = [](double gap) { return std::max(gap, kFaintestWeight); };
-    if (!cubic_) return positive(1 - t);
-    if (distance <= inner_reach_) return positive(1 - t) * (1 + t - (a_ + 2) * t * t);
-    return a_ * positive((t - 1) * (t - 2) * (t - 2));
+  [[nodiscard]] double weight(Integer exact) const {
+    const double t = static_cast<double>(exact) * per_unit_;
+    const int whole = static_cast<int>(2 * t + 1) / 2;
+    Distance distance{whole, t - whole};
+    // Rounding must not decide on which side of a zero the distance lies.
+    if (std::fabs(distance.rest) < 0x1p-10) {
+      distance.rest = static_cast<double>(exact * curve_.widening.denominator - whole * unit_) /
+                      static_cast<double>(unit_);
+    }
+    const double weight = curve_.weigh(curve_, distance);
+    return weight == 0 ? 0 : std::copysign(std::max(std::fabs(weight), kFaintestWeight), weight);
   }
 
  private:
-  bool cubic_;
-  double a_;
-  Integer reach_ = 0;
-  Integer inner_reach_ = 0;
-  Integer crossing_ = 0;
-  double per_unit_ = 0;
+  const Curve& curve_;
+  Int128 unit_;
+  Integer reach_;
+  double per_unit_;
 };
 
 // The taps of one output while they are collected.
@@ -88,17 +80,16 @@ struct Taps {
 template <class Integer, class Weight>
 class FilterBuilder {
  public:
-  FilterBuilder(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates,
+  FilterBuilder(const Curve& curve, std::int64_t length, const Coordinates& coordinates,
                 Filter& filter)
       : coordinates_(coordinates),
         filter_(filter),
-        curve_(op, widening(op, axis), coordinates.denominator),
+        curve_(curve, coordinates.denominator),
         denominator_(static_cast<Integer>(coordinates.denominator)),
         whole_reach_(curve_.reach() / denominator_),
-        length_(axis.in_length),
-        exclude_outside_(op.exclude_outside),
-        blends_(op.mode == ResizeMode::linear && widening(op, axis).is_one() &&
-                fits_64_bits(coordinates)),
+        length_(length),
+        exclude_outside_(curve.excludes_outside),
+        blends_(curve.radius == 1 && !curve.is_widened() && fits_64_bits(coordinates)),
         per_unit_(1 / static_cast<double>(denominator_)) {
     filter_.gain = 1;
   }
@@ -192,7 +183,7 @@ class FilterBuilder {
 
   const Coordinates& coordinates_;
   Filter& filter_;
-  const Curve<Integer> curve_;
+  const ExactCurve<Integer> curve_;
   const Integer denominator_;
   const Integer whole_reach_;
   const std::int64_t length_;
@@ -219,27 +210,21 @@ const std::int32_t* build_picks(NearestMode mode, const ResizeAxis& axis,
   return picks;
 }
 
-double filter_width(const Resize& op, const ResizeAxis& axis) {
-  if (op.mode == ResizeMode::nearest) return 1;
-  const auto [top, bottom] = widening(op, axis);
-  const Int128 width = (2 * Int128{top} * radius_of(op) + bottom - 1) / bottom;
-  return static_cast<double>(width);
+bool filter_fits(const Curve& curve, const Coordinates& coordinates) {
+  return coordinates.denominator <=
+         kCoordinateLimit / curve.widening.numerator / ceil_div(curve.radius, 2);
 }
 
-bool filter_fits(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates) {
-  return coordinates.denominator <= kCoordinateLimit / widening(op, axis).numerator;
-}
-
-const Filter* build_filter(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates,
+const Filter* build_filter(const Curve& curve, std::int64_t length, const Coordinates& coordinates,
                            bool precise, Arena& arena) {
-  Filter filter{
-      .pitch = std::min(static_cast<std::int64_t>(filter_width(op, axis)), axis.in_length),
-      .step = std::fabs(static_cast<double>(coordinates.step) /
-                        static_cast<double>(coordinates.denominator))};
+  Filter filter{.pitch = std::min(static_cast<std::int64_t>(curve.width()), length),
+                .step = std::fabs(static_cast<double>(coordinates.step) /
+                                  static_cast<double>(coordinates.denominator))};
   const auto fill = [&]<class Weight>(const Weight*& table) {
-    table = fits_64_bits(coordinates)
-                ? FilterBuilder<std::int64_t, Weight>(op, axis, coordinates, filter).build(arena)
-                : FilterBuilder<Int128, Weight>(op, axis, coordinates, filter).build(arena);
+    table =
+        fits_64_bits(coordinates)
+            ? FilterBuilder<std::int64_t, Weight>(curve, length, coordinates, filter).build(arena)
+            : FilterBuilder<Int128, Weight>(curve, length, coordinates, filter).build(arena);
     return table != nullptr;
   };
   const bool filled = precise ? fill(filter.precise_weights) : fill(filter.weights);

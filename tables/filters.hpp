@@ -6,6 +6,7 @@
 #include "respool/operators.hpp"
 #include "tables/arena.hpp"
 #include "tables/coordinates.hpp"
+#include "tables/curves.hpp"
 #include "tables/table.hpp"
 
 namespace respool {
@@ -14,13 +15,11 @@ namespace respool {
 const std::int32_t* build_picks(NearestMode mode, const ResizeAxis& axis,
                                 const Coordinates& coordinates, Arena& arena);
 
-// How many inputs one output may weigh, counting those outside the axis.
-double filter_width(const Resize& op, const ResizeAxis& axis);
-
 // Whether exact arithmetic on the filter's reach fits 128 bits.
-bool filter_fits(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates);
+bool filter_fits(const Curve& curve, const Coordinates& coordinates);
 
-const Filter* build_filter(const Resize& op, const ResizeAxis& axis, const Coordinates& coordinates,
+// Over an input of this length.
+const Filter* build_filter(const Curve& curve, std::int64_t length, const Coordinates& coordinates,
                            bool precise, Arena& arena);
 
 // Splits the first tap into halves, quarters and so on until there are `wanted` taps. Added in

@@ -25,21 +25,35 @@ struct Bounds {
   double error = 0;
 };
 
-// Rounds the running sums rather than the weights, which makes them total exactly `one`. Returns
-// the summed error in units of one.
-double round_weights(std::span<const double> weights, std::int32_t one, std::int16_t* fixed) {
+// These keep the sum of the low products of this many taps in 32 bits.
+constexpr int kLowBits = 4;
+constexpr int kMostSplitTaps = 4096;
+
+// Each is dearer and more accurate than the last.
+enum class Effort { products, sums, split_sums };
+
+// Rounds the running sums rather than the weights, which makes them total exactly one. Returns
+// the summed error. Without `low`, the weights are not split.
+double round_weights(std::span<const double> weights, int bits, std::int16_t* high,
+                     std::int16_t* low) {
+  const int low_bits = low != nullptr ? kLowBits : 0;
+  const std::int32_t one = 1 << (bits + low_bits);
+  const std::int32_t largest = kLargestWeight << low_bits;
   double sum = 0;
   double error = 0;
   std::int32_t given = 0;
-  for (const double weight : weights) {
+  for (const double& weight : weights) {
     sum += weight * one;
     // A conversion truncates, so what it rounds is made positive first.
     constexpr std::int32_t kLift = 1 << 28;
     const auto due =
         &weight == &weights.back() ? one : static_cast<std::int32_t>(sum + (kLift + 0.5)) - kLift;
-    *fixed = static_cast<std::int16_t>(std::clamp(due - given, -kLargestWeight, kLargestWeight));
-    error += std::fabs(*fixed - weight * one);
-    given += *fixed++;
+    const std::int32_t fixed = std::clamp(due - given, -largest, largest);
+    const SplitWeight split = SplitWeight::of(fixed, low_bits);
+    *high++ = static_cast<std::int16_t>(split.high);
+    if (low != nullptr) *low++ = static_cast<std::int16_t>(split.low);
+    error += std::fabs(fixed - weight * one);
+    given += fixed;
   }
   return given == one ? error / one : kNever;
 }
@@ -74,15 +88,17 @@ class Rounder {
   }
 
   // Null if memory runs out. It moves `bounds` past the fold.
-  const Filter* round(bool first, bool sums, Bounds& bounds, Arena& arena) const {
+  const Filter* round(bool first, Effort effort, Bounds& bounds, Arena& arena) const {
+    const bool sums = effort != Effort::products;
+    const bool splits = effort == Effort::split_sums && taps_ <= kMostSplitTaps;
     const std::int64_t pitch = taps_ + 1;
     const std::int64_t entries = axis_.out_length * pitch;
     auto* counts = arena.allocate<std::int32_t>(axis_.out_length);
     auto* sources = arena.allocate<std::int32_t>(entries);
-    auto* fixed = arena.allocate<std::int16_t>(entries + 1);
+    auto* fixed = allocate_fixed_weights(entries, arena);
     auto* dense = arena.allocate<double>(taps_);
-    if (!counts || !sources || !fixed || !dense) return nullptr;
-    std::fill_n(fixed++, entries + 1, 0);
+    auto* low = splits ? allocate_fixed_weights(entries, arena) : nullptr;
+    if (!counts || !sources || !fixed || !dense || (splits && !low)) return nullptr;
     const int bits = sums ? most_bits(first, bounds) : first ? 14 : 15;
     const bool blends = !sums && !first && taps_ == 2;
     double error = 0;
@@ -90,19 +106,21 @@ class Rounder {
       const std::span weights = spread(j, !sums, dense, sources + j * pitch);
       if (!sums && !first) split_largest(weights, sources + j * pitch);
       counts[j] = static_cast<std::int32_t>(weights.size());
-      error = std::max(error, round_weights(weights, 1 << bits, fixed + j * pitch));
+      error = std::max(error, round_weights(weights, bits, fixed + j * pitch,
+                                            splits ? low + j * pitch : nullptr));
     }
     // The weights' errors cancel over a constant, so they act on the distance from mid-range.
     const double gain = real_.gain + error;
     bounds = {bounds.magnitude * gain,
               bounds.error * gain + error * bounds.magnitude + (sums ? 1 : taps_) * kHalfUnit};
-    return arena.copy(Filter{.pitch = pitch,
-                             .most_taps = taps_,
-                             .counts = counts,
-                             .sources = sources,
-                             .fixed = {fixed, bits, sums, blends},
-                             .step = real_.step,
-                             .gain = gain});
+    return arena.copy(
+        Filter{.pitch = pitch,
+               .most_taps = taps_,
+               .counts = counts,
+               .sources = sources,
+               .fixed = {fixed, bits, sums, blends, Rounding::fine, low, splits ? kLowBits : 0},
+               .step = real_.step,
+               .gain = gain});
   }
 
  private:
@@ -145,8 +163,8 @@ Status to_fixed_point(std::span<AxisTable* const> axes, bool first_sums, Arena& 
                       bool& replaced) {
   replaced = false;
   bool any_products = true;
-  for (const bool all_sums : {false, true}) {
-    if (!any_products) break;
+  for (const Effort effort : {Effort::products, Effort::sums, Effort::split_sums}) {
+    if (effort == Effort::sums && !any_products) continue;
     any_products = false;
     std::array<const Filter*, kMaxRank> rounded{};
     Bounds bounds;
@@ -156,10 +174,13 @@ Status to_fixed_point(std::span<AxisTable* const> axes, bool first_sums, Arena& 
       const bool overflows = bounds.magnitude * axes[i]->filter->gain > kFarthest;
       if (overflows && i + 1 < axes.size()) return {};
       const Rounder rounder(*axes[i]);
-      const bool sums =
-          all_sums || overflows || (i == 0 && first_sums) || !rounder.can_round_products(bounds);
+      const bool sums = effort != Effort::products || overflows || (i == 0 && first_sums) ||
+                        !rounder.can_round_products(bounds);
       any_products |= !sums;
-      rounded[i] = rounder.round(i == 0, sums, bounds, arena);
+      // The fraction of a value between folds leaves its weights fewer bits than a sample's have.
+      const bool splits = effort == Effort::split_sums && i > 0 && i + 1 == axes.size();
+      const Effort own = splits ? effort : sums ? Effort::sums : Effort::products;
+      rounded[i] = rounder.round(i == 0, own, bounds, arena);
       if (rounded[i] == nullptr) return out_of_memory("a plan's tables");
       fits = bounds.error <= kMostError;
     }

@@ -7,11 +7,6 @@ namespace {
 
 constexpr int kSignificandBits = 24;
 
-struct WideFraction {
-  Int128 numerator;
-  Int128 denominator;
-};
-
 // Follows the continued fractions of the two positive bounds until they part.
 Fraction simplest_between(WideFraction low, WideFraction high) {
   WideFraction older{0, 1};

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-namespace respool {
+#include "tables/portable.hpp"
 
-__extension__ using Int128 = __int128;
+namespace respool {
 
 // Not necessarily in lowest terms. The denominator is positive.
 struct Fraction {
@@ -14,9 +14,15 @@ struct Fraction {
 
   [[nodiscard]] bool is_one() const { return numerator == denominator; }
 
+  friend bool operator==(const Fraction& a, const Fraction& b) { return !(a < b) && !(b < a); }
   friend bool operator<(const Fraction& a, const Fraction& b) {
     return Int128{a.numerator} * b.denominator < Int128{b.numerator} * a.denominator;
   }
+};
+
+struct WideFraction {
+  Int128 numerator;
+  Int128 denominator;
 };
 
 // The magnitudes that the functions below accept.

@@ -11,10 +11,10 @@ namespace {
 
 // An attribute's name, then the name of each of its values in the enum's order.
 constexpr auto names(Convention /*unused*/) {
-  return std::array{"convention", "frameworks", "onnx"};
+  return std::array{"convention", "frameworks", "onnx", "pillow", "opencv"};
 }
 constexpr auto names(ResizeMode /*unused*/) {
-  return std::array{"mode", "nearest", "linear", "cubic"};
+  return std::array{"mode", "nearest", "linear", "cubic", "lanczos", "area"};
 }
 constexpr auto names(CoordinateMode /*unused*/) {
   return std::array{"coordinate_transformation_mode",
@@ -36,14 +36,24 @@ constexpr auto names(AspectPolicy /*unused*/) {
 constexpr auto names(AutoPad /*unused*/) {
   return std::array{"auto_pad", "NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"};
 }
+constexpr auto names(RoiMode /*unused*/) { return std::array{"mode", "avg", "max"}; }
+constexpr auto names(RoiCoordinateMode /*unused*/) {
+  return std::array{"coordinate_transformation_mode", "half_pixel", "output_half_pixel"};
+}
+constexpr auto names(GridMode /*unused*/) {
+  return std::array{"mode", "linear", "nearest", "cubic"};
+}
+constexpr auto names(PaddingMode /*unused*/) {
+  return std::array{"padding_mode", "zeros", "border", "reflection"};
+}
 constexpr auto names(DataType /*unused*/) {
   return std::array{"type",  "float32", "float64",   "float16",   "bfloat16", "uint8",
                     "int8",  "uint16",  "int16",     "uint32",    "int32",    "uint64",
                     "int64", "bool",    "complex64", "complex128"};
 }
 constexpr auto names(Target /*unused*/) {
-  return std::array{"target", "automatic", "scalar",     "sse4",
-                    "avx2",   "avx512",    "avx512vbmi", "neon"};
+  return std::array{"target", "automatic",  "scalar", "sse4", "avx2",
+                    "avx512", "avx512vbmi", "neon",   "wasm"};
 }
 
 Status unknown_name(std::string_view text, std::span<const char* const> words) {
@@ -64,6 +74,9 @@ Status unknown_name(std::string_view text, std::span<const char* const> words) {
 template <class Enum>
 Result<Enum> parse(std::string_view text) noexcept {
   static constexpr auto kNames = names(Enum{});
+  if constexpr (std::is_same_v<Enum, GridMode>) {
+    if (text == "bilinear" || text == "bicubic") text.remove_prefix(2);
+  }
   for (std::size_t i = 1; i < kNames.size(); ++i) {
     if (text == kNames[i]) return static_cast<Enum>(i - 1);
   }
@@ -87,6 +100,10 @@ RESPOOL_NAMED(CoordinateMode);
 RESPOOL_NAMED(NearestMode);
 RESPOOL_NAMED(AspectPolicy);
 RESPOOL_NAMED(AutoPad);
+RESPOOL_NAMED(RoiMode);
+RESPOOL_NAMED(RoiCoordinateMode);
+RESPOOL_NAMED(GridMode);
+RESPOOL_NAMED(PaddingMode);
 RESPOOL_NAMED(DataType);
 RESPOOL_NAMED(Target);
 

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "tables/checks.hpp"
+#include "tables/libraries.hpp"
 #include "tables/types.hpp"
 #include "tables/windows.hpp"
 
@@ -74,12 +75,6 @@ Status read_pooling(const Operator& op, const Dims& input_shape, Pooling& poolin
   return {};
 }
 
-Status check_same_type(const Layouts& layouts) {
-  if (layouts.output.type == layouts.input.type) return {};
-  return invalid("output type is %s, but must be the input's, %s", name(layouts.output.type),
-                 name(layouts.input.type));
-}
-
 Status check_zero_point(const char* attribute, std::int32_t value, DataType type) {
   const ValueRange range = range_of(type);
   if (range.lowest <= value && value <= range.highest) return {};
@@ -140,15 +135,19 @@ void set_index_steps(const Dims& shape, bool column_major, Problem& problem) {
   if (plane > kMostExtent) problem.precise = true;
 }
 
-// Whether each output is one input: its own or, if it `may_repeat`, the only one.
-bool copies(const Windows& axis, bool may_repeat) {
-  if (axis.adaptive) return axis.in_length == 1 && (may_repeat || axis.out_length == 1);
+// Whether each output is one input: its own or, if it `may_broadcast`, the only one.
+bool copies(const Windows& axis, bool may_broadcast) {
+  if (axis.adaptive) return axis.in_length == 1 && (may_broadcast || axis.out_length == 1);
   return axis.kernel == 1 && axis.in_length == axis.out_length && axis.all_full();
 }
 
 Status read_unpool(const MaxUnpool& op, const Dims& input_shape, Dims& shape, Dims& indexed) {
   PoolAxes axes;
   RESPOOL_TRY(check_enum("convention", op.convention));
+  if (is_picture_library(op.convention)) {
+    return invalid("convention is %s, but for MaxUnpool it must be frameworks or onnx",
+                   name(op.convention));
+  }
   RESPOOL_TRY(read_kernels({.kernel_shape = op.kernel_shape,
                             .strides = op.strides,
                             .pads = op.pads,
@@ -196,11 +195,11 @@ Status pose_pool(const Operator& op, const Layouts& layouts, Arena& arena, Probl
 
   // Powers and positions arise in a fold, so those operators keep one even if it only copies.
   bool needs_fold = problem.power || problem.with_indices;
-  const bool may_repeat = !repeats_much_work(input_shape, pooling.shape);
+  const bool may_broadcast = !broadcast_is_costly(input_shape, pooling.shape);
   for (std::size_t i = 0; i < input_shape.size(); ++i) {
     problem.axes[i] = {.in_length = input_shape[i], .out_length = pooling.shape[i]};
     if (i < kFirstSpatialAxis) continue;
-    if (copies(pooling.axes[i], may_repeat) && !(needs_fold && i + 1 == input_shape.size()))
+    if (copies(pooling.axes[i], may_broadcast) && !(needs_fold && i + 1 == input_shape.size()))
       continue;
     problem.axes[i].windows = arena.copy(pooling.axes[i]);
     if (problem.axes[i].windows == nullptr) return out_of_memory("a plan's tables");

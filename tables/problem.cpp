@@ -3,11 +3,16 @@
 #include "tables/checks.hpp"
 #include "tables/pooling.hpp"
 #include "tables/resize.hpp"
+#include "tables/sampling.hpp"
 
 namespace respool {
 
 Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept {
   RESPOOL_TRY(check_shape("input shape", input_shape));
+  if (samples(op)) {
+    return invalid("the shape of %s is missing, but the output's depends on it",
+                   coordinates_name(op));
+  }
   Dims shape;
   if (const auto* resize = std::get_if<Resize>(&op)) {
     RESPOOL_TRY(resize_shape(*resize, input_shape, shape));
@@ -20,7 +25,7 @@ Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept 
   return shape;
 }
 
-bool repeats_much_work(const Dims& input, const Dims& output) {
+bool broadcast_is_costly(const Dims& input, const Dims& output) {
   double shrinking = 1;
   for (std::size_t i = 0; i < input.size(); ++i) {
     if (input[i] > 1) shrinking *= static_cast<double>(input[i]) / static_cast<double>(output[i]);
@@ -29,6 +34,9 @@ bool repeats_much_work(const Dims& input, const Dims& output) {
 }
 
 Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem) {
+  if (layouts.coordinates) {
+    return invalid("coordinates is given, but only RoiAlign and GridSample take it");
+  }
   if (const auto* resize = std::get_if<Resize>(&op)) {
     RESPOOL_TRY(pose_resize(*resize, layouts, arena, problem));
   } else if (const auto* unpool = std::get_if<MaxUnpool>(&op)) {
@@ -37,7 +45,7 @@ Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& p
     RESPOOL_TRY(pose_pool(op, layouts, arena, problem));
   }
   if (layouts.indices && !problem.with_indices) {
-    return invalid("indices is given, but only the max operators and MaxUnpool take it");
+    return invalid("indices is given, but only the max operators, MaxUnpool and RoiAlign take it");
   }
   if (layouts.indices && layouts.indices->type != DataType::int64) {
     return invalid("indices type is %s, but must be int64", name(layouts.indices->type));

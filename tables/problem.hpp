@@ -42,11 +42,13 @@ inline constexpr std::int64_t kShortestRepeatedAxis = 8192;
 inline constexpr std::int64_t kShortestRepeat = 512;
 
 struct AxisTable {
+  // The table's inputs count from `in_begin` of the tensor's.
+  std::int64_t in_begin = 0;
   std::int64_t in_length = 0;
   // Outputs [out_begin, out_begin + out_length) come from the table; the rest are extrapolated.
   std::int64_t out_begin = 0;
   std::int64_t out_length = 0;
-  // None is set for an axis that is copied, or that repeats its only input.
+  // None is set for an axis that is copied, or that broadcasts its only input.
   const std::int32_t* picks = nullptr;
   const Filter* filter = nullptr;
   const Windows* windows = nullptr;
@@ -68,6 +70,10 @@ struct Problem {
   // Whether float32 is too narrow to compute in.
   bool precise = false;
   bool with_indices = false;
+  // If it is not fine, the filters are in fixed point already, and `first_fold` is the axis that
+  // must be folded first.
+  Rounding rounding = Rounding::fine;
+  std::size_t first_fold = 0;
   // Sums: each is divided by its window's divisor, or adds up |x|^power.
   bool mean = false;
   std::optional<double> power{};
@@ -88,11 +94,12 @@ struct Problem {
   }
 };
 
-// Whether an axis that repeats its only input should have a table, and so be folded last. Without
-// one, each repeat costs all the other folds again.
-bool repeats_much_work(const Dims& input, const Dims& output);
+// Whether an axis that broadcasts its only input should have a table, and so be folded last.
+// Without one, each copy costs all the other folds again.
+bool broadcast_is_costly(const Dims& input, const Dims& output);
 
-// Checks the operator against checked layouts. Tables are built only for a non-empty output.
+// Checks an operator that does not sample against checked layouts. Tables are built only for a
+// non-empty output.
 Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem);
 
 }  // namespace respool

@@ -5,12 +5,12 @@
 #include <optional>
 
 #include "tables/checks.hpp"
+#include "tables/libraries.hpp"
 #include "tables/problem.hpp"
+#include "tables/regions.hpp"
 
 namespace respool {
 namespace {
-
-constexpr float kSmallestRoi = 0x1p-32F;
 
 Status check_modes(const Resize& op) {
   RESPOOL_TRY(check_enum("mode", op.mode));
@@ -19,10 +19,18 @@ Status check_modes(const Resize& op) {
   RESPOOL_TRY(check_enum("keep_aspect_ratio_policy", op.keep_aspect_ratio_policy));
   RESPOOL_TRY(check_enum("convention", op.convention));
   if (op.antialias && op.mode == ResizeMode::nearest) {
-    return invalid("antialias is 1, but needs mode linear or cubic, not nearest");
+    return invalid("antialias is 1, but needs a mode other than nearest");
   }
   if (op.mode == ResizeMode::cubic && !std::isfinite(op.cubic_coeff_a)) {
     return invalid("cubic_coeff_a is %g, but must be finite", op.cubic_coeff_a);
+  }
+  if (op.lanczos_radius < 2 || op.lanczos_radius > 8) {
+    return invalid("lanczos_radius is %s, but must lie in [2, 8]", Text(op.lanczos_radius).c_str());
+  }
+  if (op.coordinate_transformation_mode != CoordinateMode::half_pixel &&
+      (op.mode == ResizeMode::area || !op.box.empty())) {
+    return invalid("coordinate_transformation_mode is %s, but %s needs half_pixel",
+                   name(op.coordinate_transformation_mode), op.box.empty() ? "mode area" : "box");
   }
   return {};
 }
@@ -131,24 +139,6 @@ Status apply_output_shape(const Resize& op, std::size_t rank, ResizeAxes& axes) 
   return {};
 }
 
-Status read_roi_value(float value, Fraction& fraction) {
-  if (!std::isfinite(value)) return invalid("roi has %g, but each entry must be finite", value);
-  if (std::fabs(value) > kLargestFraction) {
-    return unsupported("roi has %g, but the limit for an entry is 2^62", value);
-  }
-  fraction = std::fabs(value) < kSmallestRoi ? Fraction{0, 1} : simplest_fraction(value);
-  return {};
-}
-
-Status apply_roi(const List<float>& roi, const Dims& listed, ResizeAxes& axes) {
-  RESPOOL_TRY(check_count("roi", roi.size(), 2 * listed.size()));
-  for (std::size_t i = 0; i < listed.size(); ++i) {
-    RESPOOL_TRY(read_roi_value(roi[i], axes[listed[i]].roi_start));
-    RESPOOL_TRY(read_roi_value(roi[listed.size() + i], axes[listed[i]].roi_end));
-  }
-  return {};
-}
-
 }  // namespace
 
 Status read_resize_axes(const Resize& op, const Dims& input_shape, ResizeAxes& axes) {
@@ -165,9 +155,7 @@ Status read_resize_axes(const Resize& op, const Dims& input_shape, ResizeAxes& a
   }
   RESPOOL_TRY(op.sizes.empty() ? apply_scales(op, listed, axes) : apply_sizes(op, listed, axes));
   if (!op.output_shape.empty()) RESPOOL_TRY(apply_output_shape(op, rank, axes));
-  if (op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize && !op.roi.empty()) {
-    RESPOOL_TRY(apply_roi(op.roi, listed, axes));
-  }
+  RESPOOL_TRY(read_regions(op, listed, axes));
   for (std::size_t axis = 0; axis < rank; ++axis) {
     if (axes[axis].in_length == 0 && axes[axis].out_length > 0) {
       return invalid("%s asks for length %s on axis %zu, but input shape %s is empty there",
@@ -175,7 +163,7 @@ Status read_resize_axes(const Resize& op, const Dims& input_shape, ResizeAxes& a
                      Text(axes[axis].out_length).c_str(), axis, Text(input_shape).c_str());
     }
   }
-  return {};
+  return is_picture_library(op.convention) ? read_picture(op, listed, axes) : Status{};
 }
 
 }  // namespace respool

@@ -37,7 +37,7 @@ const std::int32_t* slice_sources(const std::int32_t* sources, std::int64_t pitc
     high = std::max(high, sources[j * pitch + taps(j) - 1]);
   }
   // Kernels may take any output to have a whole pitch of inputs around it.
-  const auto widest = static_cast<std::int32_t>(pitch - 1);
+  const auto widest = static_cast<std::int32_t>(std::min(pitch, table.in_length) - 1);
   low = std::max(std::min(low, high - widest), 0);
   high = std::max(high, low + widest);
   auto* moved = arena.allocate<std::int32_t>(table.out_length * pitch);

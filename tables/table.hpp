@@ -10,6 +10,13 @@ namespace respool {
 // Filters this short give every output the same number of taps.
 inline constexpr int kMostUniformTaps = 8;
 
+// How the folds of an 8-bit resize round. The last two are how other libraries do.
+enum class Rounding {
+  fine,       // Between folds, to a fraction of a level.
+  whole,      // After each fold, to a saturated sample.
+  truncated,  // The first fold's sums and the second's products are cut off, not rounded.
+};
+
 // Weights that are integers, for 8-bit samples. fixed_point.hpp says how they are applied.
 struct FixedPoint {
   // They may be zero. So is the entry before each output's weights, and the one after them.
@@ -20,6 +27,11 @@ struct FixedPoint {
   // Whether two taps, which are values between folds, are taken as the first plus a share of their
   // difference.
   bool blends = false;
+  Rounding rounding = Rounding::fine;
+  // Where 16 bits are too few, these have each weight's next `low_bits`. Their products are added
+  // apart, and that sum is shifted down to join the other.
+  const std::int16_t* low_weights = nullptr;
+  int low_bits = 0;
 };
 
 // Weighted taps of an interpolated axis. Output j has `counts[j]` of them from entry `j * pitch`,

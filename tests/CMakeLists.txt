@@ -7,10 +7,11 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/bench/workloads ${PROJECT_BINARY_DIR}/wor
 # seeded cases.
 add_library(respool_test_support STATIC
   oracle/oracle.cpp oracle/pool.cpp oracle/pool_axes.cpp oracle/rational.cpp oracle/resize.cpp
-  oracle/resize_axes.cpp oracle/resize_windows.cpp oracle/tensor.cpp oracle/unpool.cpp
+  oracle/resize_axes.cpp oracle/resize_libraries.cpp oracle/resize_windows.cpp oracle/tensor.cpp
+  oracle/unpool.cpp oracle/grid_sample.cpp oracle/roi_align.cpp
   support/c_call.cpp support/case.cpp support/generate.cpp support/guarded.cpp support/judge.cpp
-  support/random_data.cpp support/random_pool.cpp support/random_resize.cpp
-  support/random_strides.cpp support/stage.cpp support/sweep.cpp)
+  support/random_data.cpp support/random_pool.cpp support/random_resize.cpp support/random_sampling.cpp
+  support/random_strides.cpp support/stage.cpp support/sweep.cpp support/system.cpp)
 target_include_directories(respool_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(respool_test_support PUBLIC -ffp-contract=off PRIVATE -O1)
 target_link_libraries(respool_test_support PUBLIC respool::respool)
@@ -24,8 +25,9 @@ respool_set_warnings(respool_test_suite)
 
 add_executable(respool_tests
   accuracy_test.cpp c_interface_test.cpp cases_test.cpp degenerate_test.cpp errors_test.cpp
-  extremes_test.cpp large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp property_test.cpp
-  regression_test.cpp workloads_test.cpp)
+  extremes_test.cpp large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp
+  portable_test.cpp preprocessing_test.cpp property_test.cpp regression_test.cpp sampling_test.cpp
+  workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
 target_link_libraries(respool_tests PRIVATE
@@ -38,6 +40,15 @@ add_test(NAME extremes COMMAND respool_tests --gtest_filter=Extremes.*)
 add_test(NAME contract COMMAND respool_tests
   --gtest_filter=-Property.*:Nearest.*:Rows.*:Accuracy.*:Extremes.*)
 
+add_executable(respool_bits bits.cpp)
+target_link_libraries(respool_bits PRIVATE respool_test_support)
+respool_set_warnings(respool_bits)
+
+# The rest replace a shared library's allocator, fork, or link its objects beside it.
+if(WIN32)
+  return()
+endif()
+
 # Apart from the rest, because replacing operator new blinds the sanitizers to some misuse.
 add_executable(respool_allocation_tests allocation_test.cpp support/heap.cpp)
 target_link_libraries(respool_allocation_tests PRIVATE respool_test_suite)
@@ -45,8 +56,12 @@ respool_set_warnings(respool_allocation_tests)
 add_test(NAME allocation COMMAND respool_allocation_tests)
 
 # Apart from the rest, because each test needs a process that has not called respool yet.
-add_executable(respool_guest_tests guest_highway_test.cpp)
+add_executable(respool_guest_tests support/process.hpp)
 target_link_libraries(respool_guest_tests PRIVATE respool_test_suite ${RESPOOL_DEPENDENCIES})
+set_target_properties(respool_guest_tests PROPERTIES LINKER_LANGUAGE CXX)
+if(NOT RESPOOL_HIGHWAY_HEADERS_ONLY)
+  target_sources(respool_guest_tests PRIVATE guest_highway_test.cpp)
+endif()
 if(RESPOOL_WITH_TBB)
   target_sources(respool_guest_tests PRIVATE guest_threads_test.cpp)
 endif()
@@ -64,10 +79,6 @@ target_link_libraries(respool_planning_tests PRIVATE
   respool_test_suite respool_workloads nlohmann_json::nlohmann_json ${RESPOOL_DEPENDENCIES})
 respool_set_warnings(respool_planning_tests)
 add_test(NAME planning COMMAND respool_planning_tests)
-
-add_executable(respool_bits bits.cpp)
-target_link_libraries(respool_bits PRIVATE respool_test_support)
-respool_set_warnings(respool_bits)
 
 if(RESPOOL_BUILD_FUZZER)
   add_executable(respool_fuzz fuzz/decode.cpp fuzz/fuzz.cpp)

@@ -18,7 +18,7 @@ TEST_P(Allocation, NoneInlineOrByTasksOrForAShape) {
     Stage(c).run([&](const Buffers& buffers) {
       bool ok = false;
       const HeapUse use = watch_heap({}, [&] {
-        ok = output_shape(c.op, c.input.shape) && plan.run_inline(buffers, scratch);
+        ok = c.queried_shape() && plan.run_inline(buffers, scratch);
         for (std::size_t task = 0; task < plan.task_count(); ++task) {
           ok = ok && plan.run_task(task, buffers, scratch);
         }

@@ -106,7 +106,7 @@ struct Example {
 
 Example read_example(const Json& entry, Channels channels) {
   Case call = dense_case(read_operator(entry), read_input(entry), channels);
-  call.unpool_indices = integers(entry, "unpool_indices");
+  call.input_indices = integers(entry, "unpool_indices");
   if (entry.contains("unpool_indices") || entry.contains("indices")) {
     const Layout& like = entry.contains("indices") ? call.layouts.output : call.layouts.input;
     call.layouts.indices = dense(DataType::int64, like.shape, channels);

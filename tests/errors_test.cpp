@@ -19,7 +19,7 @@ constexpr auto kNoSuch = static_cast<Enum>(99);
 void expect_refused(const char* cause, const Operator& op, const Layouts& layouts,
                     StatusCode code = StatusCode::invalid_argument) {
   Case c{op, layouts, Tensor(layouts.input.type, layouts.input.shape)};
-  if (layouts.indices) c.unpool_indices.resize(oracle::count(layouts.indices->shape));
+  if (layouts.indices) c.input_indices.resize(oracle::count(layouts.indices->shape));
   const Outcome outcome = Stage(c).run([&](const Buffers& buffers) {
     const Result<Plan> plan = Plan::create(op, layouts);
     return plan ? plan->run(buffers) : plan.status();
@@ -68,6 +68,67 @@ TEST(Errors, ResizeOptions) {
     expect_invalid(
         "roi",
         Resize{.sizes = {3}, .axes = {2}, .coordinate_transformation_mode = kCrop, .roi = roi});
+  }
+}
+
+TEST(Errors, LanczosAndArea) {
+  for (const std::int64_t radius : {-3, 0, 1, 9}) {
+    expect_invalid("lanczos_radius",
+                   Resize{.sizes = kSizes, .mode = ResizeMode::lanczos, .lanczos_radius = radius});
+  }
+  expect_invalid("area needs half_pixel",
+                 Resize{.sizes = kSizes,
+                        .mode = ResizeMode::area,
+                        .coordinate_transformation_mode = CoordinateMode::asymmetric});
+}
+
+TEST(Errors, BoxAndCrop) {
+  for (const List<float>& box : {List<float>{0},
+                                 {0, 0, 1, 1},
+                                 {-1, 3},
+                                 {3, 3},
+                                 {4, 2},
+                                 {0, 6.5F},
+                                 {0, NAN},
+                                 {0, INFINITY},
+                                 {0, 1e-20F}}) {
+    expect_invalid("box", Resize{.sizes = {3}, .axes = {2}, .box = box});
+  }
+  expect_invalid("box", Resize{.scales = {2}, .axes = {2}, .box = {1, 3}});
+  expect_invalid(
+      "box",
+      Resize{.sizes = {3}, .axes = {2}, .coordinate_transformation_mode = kCrop, .box = {1, 3}});
+  expect_invalid("box", Resize{.sizes = {3},
+                               .axes = {2},
+                               .keep_aspect_ratio_policy = AspectPolicy::not_larger,
+                               .box = {1, 3}});
+  for (const Dims& crop : {Dims{0}, {0, 0, 1, 1}, {2, 1}, {INT64_MIN, 0}}) {
+    expect_invalid("crop", Resize{.sizes = {3}, .axes = {2}, .crop = crop});
+  }
+  for (const Dims& crop : {Dims{0, INT64_MAX}, {-INT32_MAX, 1}}) {
+    const Resize op{.sizes = {3}, .axes = {2}, .crop = crop};
+    EXPECT_TRUE(fails_with(output_shape(op, kShape).status(), StatusCode::unsupported, "crop"));
+  }
+}
+
+TEST(Errors, WhatAPictureLibrarySettles) {
+  for (const Convention library : {Convention::pillow, Convention::opencv}) {
+    const auto expect_settled = [&](const char* cause, Resize op) {
+      if (op.sizes.empty() && op.scales.empty()) op.sizes = kSizes;
+      op.mode = ResizeMode::cubic;
+      op.convention = library;
+      expect_invalid(cause, op);
+    };
+    expect_settled("coordinate_transformation_mode", {.coordinate_transformation_mode = kCrop});
+    expect_settled("nearest_mode", {.nearest_mode = NearestMode::floor});
+    expect_settled("antialias", {.antialias = true});
+    expect_settled("exclude_outside", {.exclude_outside = true});
+    expect_settled("cubic_coeff_a", {.cubic_coeff_a = -0.5F});
+    expect_settled("lanczos_radius", {.lanczos_radius = 4});
+    expect_settled("scales", {.scales = {1, 1, 2, 2}});
+    expect_settled("a height and a width", {.sizes = {1, 2, 3, 4}});
+    expect_settled("a height and a width", {.sizes = {3}, .axes = {2}});
+    expect_invalid("convention", MaxUnpool{.kernel_shape = {2, 2}, .convention = library});
   }
 }
 
@@ -155,8 +216,8 @@ TEST(Errors, Fusion) {
   expect_refused("channel_bias", Resize{.sizes = kSizes, .channel_bias = two}, layouts);
   expect_refused("channel_axis", Resize{.sizes = kSizes, .channel_scale = three, .channel_axis = 4},
                  layouts);
-  expect_refused("uint8", Resize{.sizes = kSizes, .channel_scale = three},
-                 {{uint8, kShape}, {uint8, kSizes}});
+  expect_refused("int16", Resize{.sizes = kSizes, .channel_scale = three},
+                 {{uint8, kShape}, {int16, kSizes}});
 }
 
 TEST(Errors, Layouts) {
@@ -208,7 +269,7 @@ TEST(Errors, AnUnpoolIndexOutOfRangeWritesNothing) {
   ASSERT_TRUE(plan) << plan.status().message();
   EXPECT_EQ(plan->task_count(), 1U);
   for (const std::int64_t index : Dims{-1, 12, (1LL << 32) + 3, INT64_MAX, INT64_MIN}) {
-    c.unpool_indices = {0, 2, 4, 6, 8, index};
+    c.input_indices = {0, 2, 4, 6, 8, index};
     Stage stage(c);
     for (const Outcome& outcome : {stage.run_threaded(*plan), stage.run_shuffled(*plan)}) {
       EXPECT_TRUE(fails_with(outcome.status, StatusCode::invalid_argument, std::to_string(index)));

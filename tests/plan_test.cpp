@@ -6,6 +6,7 @@
 
 #include "tests/suite.hpp"
 #include "tests/support/generate.hpp"
+#include "tests/support/system.hpp"
 
 namespace respool::test {
 namespace {
@@ -26,9 +27,9 @@ class Targets : public testing::Test {
  protected:
   void SetUp() override {
     if (const char* value = std::getenv(kVariable)) saved_ = value;
-    unsetenv(kVariable);
+    set_environment(kVariable, nullptr);
   }
-  void TearDown() override { saved_ ? setenv(kVariable, saved_->c_str(), 1) : unsetenv(kVariable); }
+  void TearDown() override { set_environment(kVariable, saved_ ? saved_->c_str() : nullptr); }
 
   static constexpr const char* kVariable = "RESPOOL_TARGET";
 
@@ -46,9 +47,9 @@ TEST_F(Targets, TheBestComesFirstAndIsTheDefault) {
 TEST_F(Targets, EachIsForcedOrRefusedByPlanAndByEnvironment) {
   const List<Target> all = targets();
   for (const Target target : kEveryTarget) {
-    unsetenv(kVariable);
+    set_environment(kVariable, nullptr);
     const Result<Plan> by_plan = plan_for(enlargement(), {.target = target});
-    setenv(kVariable, name(target), 1);
+    set_environment(kVariable, name(target));
     const Result<Plan> by_environment = plan_for(enlargement());
     for (const Result<Plan>* plan : {&by_plan, &by_environment}) {
       if (std::find(all.begin(), all.end(), target) == all.end()) {
@@ -63,7 +64,7 @@ TEST_F(Targets, EachIsForcedOrRefusedByPlanAndByEnvironment) {
 }
 
 TEST_F(Targets, AnUnknownNameIsAnErrorUnlessThePlanChooses) {
-  setenv(kVariable, "mmx", 1);
+  set_environment(kVariable, "mmx");
   const Status status = plan_for(enlargement()).status();
   EXPECT_TRUE(fails_with(status, StatusCode::invalid_argument, kVariable));
   EXPECT_TRUE(fails_with(status, StatusCode::invalid_argument, "mmx"));
@@ -83,14 +84,14 @@ void expect_names(const std::vector<std::string>& names) {
 }
 
 TEST(Names, AreThoseOfOnnx) {
-  expect_names<ResizeMode>({"nearest", "linear", "cubic"});
+  expect_names<ResizeMode>({"nearest", "linear", "cubic", "lanczos", "area"});
   expect_names<CoordinateMode>({"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
                                 "asymmetric", "tf_half_pixel_for_nn", "align_corners",
                                 "tf_crop_and_resize"});
   expect_names<NearestMode>({"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "legacy"});
   expect_names<AspectPolicy>({"stretch", "not_larger", "not_smaller"});
   expect_names<AutoPad>({"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
-  expect_names<Convention>({"frameworks", "onnx"});
+  expect_names<Convention>({"frameworks", "onnx", "pillow", "opencv"});
 }
 
 TEST(Plans, MoveAndLeaveAnEmptyPlanThatRefusesToRun) {
@@ -152,10 +153,17 @@ TEST(Plans, CopyTheChannelScales) {
 Status run_once(const Case& c, const Buffers& b) {
   const ConstView input{b.input, c.layouts.input};
   const View output{b.output, c.layouts.output};
-  if (!c.layouts.indices) return run(c.op, input, output);
+  if (const auto* boxes = std::get_if<RoiAlign>(&c.op)) {
+    return run_roi_align(*boxes, input, {b.coordinates, *c.layouts.coordinates},
+                         {b.batch_indices, *c.layouts.indices}, output);
+  }
+  if (const auto* points = std::get_if<GridSample>(&c.op)) {
+    return run_grid_sample(*points, input, {b.coordinates, *c.layouts.coordinates}, output);
+  }
   if (const auto* unpool = std::get_if<MaxUnpool>(&c.op)) {
     return run_unpool(*unpool, input, {b.unpool_indices, *c.layouts.indices}, output);
   }
+  if (!c.layouts.indices) return run(c.op, input, output);
   return run_with_indices(c.op, input, output, {b.indices, *c.layouts.indices});
 }
 

@@ -28,13 +28,19 @@ INSTANTIATE_TEST_SUITE_P(, Property, testing::ValuesIn(kEveryTarget),
 TEST_P(Property, Nearest) { check(Family::nearest, 1000); }
 TEST_P(Property, Linear) { check(Family::linear, 1000); }
 TEST_P(Property, Cubic) { check(Family::cubic, 1000); }
-TEST_P(Property, Fused) { check(Family::fused, 650); }
+TEST_P(Property, Lanczos) { check(Family::lanczos, 300); }
+TEST_P(Property, Area) { check(Family::area, 400); }
+TEST_P(Property, Pillow) { check(Family::pillow, 600); }
+TEST_P(Property, OpenCv) { check(Family::opencv, 600); }
+TEST_P(Property, Fused) { check(Family::fused, 800); }
 TEST_P(Property, Max) { check(Family::max, 1000); }
 TEST_P(Property, MaxWithIndices) { check(Family::max_indices, 650); }
 TEST_P(Property, Average) { check(Family::average, 1000); }
 TEST_P(Property, QuantizedAverage) { check(Family::quantized, 500); }
 TEST_P(Property, Lp) { check(Family::lp, 500); }
 TEST_P(Property, Unpool) { check(Family::unpool, 250); }
+TEST_P(Property, RoiAlign) { check(Family::roi_align, 500); }
+TEST_P(Property, GridSample) { check(Family::grid_sample, 600); }
 
 }  // namespace
 }  // namespace respool::test

@@ -15,6 +15,15 @@ void PrintTo(Target target, std::ostream* out) { *out << name(target); }
 namespace test {
 namespace {
 
+#ifdef _WIN32
+
+// It has no sigaction.
+struct LastWords {
+  explicit LastWords(const std::string& /*text*/) {}
+};
+
+#else
+
 // While it lives, a crash prints its text first, and then takes its usual course.
 class LastWords {
  public:
@@ -42,6 +51,8 @@ class LastWords {
   static inline const std::string* current = nullptr;
   static inline std::array<struct sigaction, NSIG> previous{};
 };
+
+#endif
 
 }  // namespace
 

@@ -8,4 +8,5 @@ target_compile_definitions(respool_workloads PRIVATE RESPOOL_BENCH_FOLDER="${ben
 # Reading two small files needs no optimiser, which would triple the time to compile the parser.
 target_compile_options(respool_workloads PRIVATE -O0)
 target_link_libraries(respool_workloads PUBLIC respool::respool PRIVATE nlohmann_json::nlohmann_json)
+set_target_properties(respool_workloads PROPERTIES POSITION_INDEPENDENT_CODE ON)
 respool_set_warnings(respool_workloads)

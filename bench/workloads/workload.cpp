@@ -151,6 +151,8 @@ Workload with_shape(Workload workload, const Dims& shape) {
   return workload;
 }
 
+Workload parse_workload(const std::string& row) { return read_row(json::parse(row)); }
+
 std::vector<Workload> model_workloads() { return read_file("workloads.json"); }
 
 std::vector<Workload> extra_workloads() { return read_file("extra_workloads.json"); }

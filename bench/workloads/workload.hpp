@@ -30,6 +30,9 @@ struct Workload {
 // Sets the layouts for an input of this shape. An index tensor is kept if there is one.
 Workload with_shape(Workload workload, const Dims& shape);
 
+// One row, as JSON.
+Workload parse_workload(const std::string& row);
+
 // workloads.json: layers of real models.
 std::vector<Workload> model_workloads();
 // extra_workloads.json: blocked channels, adaptive, Lp and quantised pooling, fused preprocessing.

@@ -35,6 +35,8 @@ constexpr Kind kKinds[] = {
     {RESPOOL_ADAPTIVE_MAX_POOL, AdaptiveMaxPool{}},
     {RESPOOL_ADAPTIVE_AVERAGE_POOL, AdaptiveAveragePool{}},
     {RESPOOL_MAX_UNPOOL, MaxUnpool{}},
+    {RESPOOL_ROI_ALIGN, RoiAlign{}},
+    {RESPOOL_GRID_SAMPLE, GridSample{}},
 };
 static_assert(bindings::lists_every_operator(kKinds));
 
@@ -43,8 +45,8 @@ Operator defaults_of(Reader& reader, respool_kind number) {
     if (kind.number == number) return kind.defaults;
   }
   reader.fail(StatusCode::invalid_argument,
-              "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_MAX_UNPOOL (%d)",
-              number, RESPOOL_RESIZE, RESPOOL_MAX_UNPOOL);
+              "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_GRID_SAMPLE (%d)",
+              number, RESPOOL_RESIZE, RESPOOL_GRID_SAMPLE);
   return {};
 }
 
@@ -115,12 +117,13 @@ void refuse_leftovers(Reader& reader, const respool_operator& given) {
 
 }  // namespace
 
-Operator read_operator(Reader& reader, const respool_operator* given) noexcept {
+Described read_operator(Reader& reader, const respool_operator* given) noexcept {
   respool_operator rest = reader.growable("operator", given, kOldestSize);
   Operator result = defaults_of(reader, rest.kind);
   std::visit([&](auto& op) { take_attributes(reader, rest, op); }, result);
   refuse_leftovers(reader, rest);
-  return result;
+  if (rest.coordinates == nullptr) return {result};
+  return {result, reader.layout(*rest.coordinates)};
 }
 
 }  // namespace respool::c

@@ -17,7 +17,7 @@ namespace respool::c {
 
 class Reader {
  public:
-  [[gnu::format(printf, 3, 4)]] void fail(StatusCode code, const char* format, ...) noexcept {
+  void fail(StatusCode code, const char* format, ...) noexcept {
     if (!status_) return;
     std::array<char, sizeof(respool_error)> message;
     std::va_list values;
@@ -70,6 +70,11 @@ class Reader {
   auto list(const char* field, const Array& array) noexcept {
     const auto values = span(field, Array{array.data, std::min(array.size, Dims::kCapacity)});
     return List<typename decltype(values)::value_type>(values);
+  }
+
+  Layout layout(const respool_layout& given) noexcept {
+    return {static_cast<DataType>(given.type), list("a layout's shape", given.shape),
+            list("a layout's strides", given.strides)};
   }
 
   template <class Enum>

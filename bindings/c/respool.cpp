@@ -34,15 +34,10 @@ respool_status report(const Status& status, respool_error* error) {
   return static_cast<respool_status>(status.code());
 }
 
-Layout read_layout(Reader& reader, const respool_layout& layout) {
-  return {static_cast<DataType>(layout.type), reader.list("a layout's shape", layout.shape),
-          reader.list("a layout's strides", layout.strides)};
-}
-
 Layouts read_layouts(Reader& reader, const respool_layouts* given) {
   if (!reader.present("layouts", given)) return {};
-  Layouts layouts{read_layout(reader, given->input), read_layout(reader, given->output)};
-  if (given->indices) layouts.indices = read_layout(reader, *given->indices);
+  Layouts layouts{reader.layout(given->input), reader.layout(given->output)};
+  if (given->indices) layouts.indices = reader.layout(*given->indices);
   return layouts;
 }
 
@@ -58,6 +53,14 @@ Buffers read_buffers(Reader& reader, const respool_buffers* given) {
   return {given->input, given->output, given->indices, given->unpool_indices};
 }
 
+Buffers read_buffers(Reader& reader, const respool_sampling_buffers* given) {
+  if (!reader.present("buffers", given)) return {};
+  return {.input = given->input,
+          .output = given->output,
+          .coordinates = given->coordinates,
+          .batch_indices = given->batch_indices};
+}
+
 std::span<std::byte> read_scratch(Reader& reader, void* scratch, std::size_t size) {
   if (size == 0 || !reader.present("scratch", scratch)) return {};
   return {static_cast<std::byte*>(scratch), size};
@@ -65,21 +68,55 @@ std::span<std::byte> read_scratch(Reader& reader, void* scratch, std::size_t siz
 
 Result<Plan> create(Reader& reader, const respool_operator* c_op, const respool_layouts* c_layouts,
                     const respool_execution* c_execution) {
-  const Operator op = read_operator(reader, c_op);
-  const Layouts layouts = read_layouts(reader, c_layouts);
+  const auto [op, coordinates] = read_operator(reader, c_op);
+  Layouts layouts = read_layouts(reader, c_layouts);
+  layouts.coordinates = coordinates;
   const Execution execution = read_execution(reader, c_execution);
   if (!reader.status()) return reader.status();
   return Plan::create(op, layouts, execution);
 }
 
 // Calls `run(plan, buffers)` unless an argument was refused.
-template <class Run>
-respool_status run_plan(Reader& reader, const respool_plan* plan, const respool_buffers* c_buffers,
-                        respool_error* error, const Run& run) {
+respool_status run_plan(Reader& reader, const respool_plan* plan, const auto* c_buffers,
+                        respool_error* error, const auto& run) {
   const bool has_plan = reader.present("plan", plan);
   const Buffers buffers = read_buffers(reader, c_buffers);
   if (!has_plan || !reader.status()) return report(reader.status(), error);
   return report(run(plan->plan, buffers), error);
+}
+
+// Each takes either struct of buffers.
+respool_status run_once(const respool_operator* op, const respool_layouts* layouts,
+                        const auto* buffers, const respool_execution* execution,
+                        respool_error* error) {
+  Reader reader;
+  const Buffers read = read_buffers(reader, buffers);
+  const Result<Plan> plan = create(reader, op, layouts, execution);
+  return report(plan ? plan->run(read) : plan.status(), error);
+}
+
+respool_status run_on_threads(const respool_plan* plan, const auto* buffers, respool_error* error) {
+  Reader reader;
+  return run_plan(reader, plan, buffers, error,
+                  [](const Plan& self, const Buffers& read) { return self.run(read); });
+}
+
+respool_status run_inline(const respool_plan* plan, const auto* buffers, void* scratch,
+                          size_t scratch_size, respool_error* error) {
+  Reader reader;
+  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
+  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
+    return self.run_inline(read, block);
+  });
+}
+
+respool_status run_task(const respool_plan* plan, size_t task, const auto* buffers, void* scratch,
+                        size_t scratch_size, respool_error* error) {
+  Reader reader;
+  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
+  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
+    return self.run_task(task, read, block);
+  });
 }
 
 }  // namespace
@@ -106,11 +143,12 @@ respool_status respool_channels_last(respool_ints shape, int64_t* strides, respo
 respool_status respool_output_shape(const respool_operator* op, respool_ints input_shape,
                                     int64_t* output_shape, respool_error* error) {
   Reader reader;
-  const Operator read = read_operator(reader, op);
+  const auto [read, coordinates] = read_operator(reader, op);
   const Dims input = reader.list("input_shape", input_shape);
   if (!input.empty()) reader.present("output_shape", output_shape);
   if (!reader.status()) return report(reader.status(), error);
-  const Result<Dims> output = respool::output_shape(read, input);
+  const Result<Dims> output = coordinates ? sampled_shape(read, input, coordinates->shape)
+                                          : respool::output_shape(read, input);
   if (output) std::ranges::copy(*output, output_shape);
   return report(output.status(), error);
 }
@@ -118,10 +156,13 @@ respool_status respool_output_shape(const respool_operator* op, respool_ints inp
 respool_status respool_run(const respool_operator* op, const respool_layouts* layouts,
                            const respool_buffers* buffers, const respool_execution* execution,
                            respool_error* error) {
-  Reader reader;
-  const Buffers read = read_buffers(reader, buffers);
-  const Result<Plan> plan = create(reader, op, layouts, execution);
-  return report(plan ? plan->run(read) : plan.status(), error);
+  return run_once(op, layouts, buffers, execution, error);
+}
+
+respool_status respool_run_sampling(const respool_operator* op, const respool_layouts* layouts,
+                                    const respool_sampling_buffers* buffers,
+                                    const respool_execution* execution, respool_error* error) {
+  return run_once(op, layouts, buffers, execution, error);
 }
 
 respool_status respool_plan_create(const respool_operator* op, const respool_layouts* layouts,
@@ -141,28 +182,38 @@ void respool_plan_destroy(respool_plan* plan) { delete plan; }
 
 respool_status respool_plan_run(const respool_plan* plan, const respool_buffers* buffers,
                                 respool_error* error) {
-  Reader reader;
-  return run_plan(reader, plan, buffers, error,
-                  [](const Plan& self, const Buffers& read) { return self.run(read); });
+  return run_on_threads(plan, buffers, error);
+}
+
+respool_status respool_plan_run_sampling(const respool_plan* plan,
+                                         const respool_sampling_buffers* buffers,
+                                         respool_error* error) {
+  return run_on_threads(plan, buffers, error);
 }
 
 respool_status respool_plan_run_inline(const respool_plan* plan, const respool_buffers* buffers,
                                        void* scratch, size_t scratch_size, respool_error* error) {
-  Reader reader;
-  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
-  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
-    return self.run_inline(read, block);
-  });
+  return run_inline(plan, buffers, scratch, scratch_size, error);
+}
+
+respool_status respool_plan_run_inline_sampling(const respool_plan* plan,
+                                                const respool_sampling_buffers* buffers,
+                                                void* scratch, size_t scratch_size,
+                                                respool_error* error) {
+  return run_inline(plan, buffers, scratch, scratch_size, error);
 }
 
 respool_status respool_plan_run_task(const respool_plan* plan, size_t task,
                                      const respool_buffers* buffers, void* scratch,
                                      size_t scratch_size, respool_error* error) {
-  Reader reader;
-  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
-  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
-    return self.run_task(task, read, block);
-  });
+  return run_task(plan, task, buffers, scratch, scratch_size, error);
+}
+
+respool_status respool_plan_run_task_sampling(const respool_plan* plan, size_t task,
+                                              const respool_sampling_buffers* buffers,
+                                              void* scratch, size_t scratch_size,
+                                              respool_error* error) {
+  return run_task(plan, task, buffers, scratch, scratch_size, error);
 }
 
 size_t respool_plan_task_count(const respool_plan* plan) {

@@ -28,7 +28,7 @@ std::int64_t window_for(const Job& job, const Axis& axis, std::int64_t pixel) {
   // Short rows share a vector.
   if (axis.out_length * pixel <= kBlock) return kBlock;
   const std::int64_t window = job.vectors.byte_window;
-  const bool doubles = window == kAlignment &&
+  const bool doubles = job.vectors.joins_windows &&
                        2.2 * yield_of(axis, pixel, window) < static_cast<double>(window) &&
                        axis.in_length * pixel >= reach_of(axis, pixel, 2 * window);
   return doubles ? 2 * window : window;
@@ -42,7 +42,8 @@ class PickPacker {
         pixel_(pixel_of(builder.job, builder.pass.src, axis)),
         pairs_(pairs_of(builder.axes[axis])),
         window_(window_for(builder.job, builder.axes[axis], pixel_)),
-        entry_(std::min(window_, kAlignment)) {
+        entry_(std::min(window_, builder.job.vectors.byte_window)),
+        adds_pairs_(builder.job.vectors.adds_pairs) {
     // In scratch a load may run past the end of a row.
     if (builder.src.place == Place::scratch) return;
     const std::int64_t length = builder.axes[axis].in_length;
@@ -79,19 +80,21 @@ class PickPacker {
     constexpr std::uint8_t kZero = 0x80;
     std::memset(entries, kZero, 2 * entry_);
     std::memset(entries + 2 * entry_, 0, 2 * pairs_ * entry_);
+    const std::int64_t to_second = adds_pairs_ ? 2 : entry_;
     std::int64_t output = x / pixel_;
     std::int64_t channel = x % pixel_;
     for (std::int64_t i = 0; i < count; ++i) {
-      std::byte* lane = entries + (i >> 2 & 1) * entry_ + (i >> 3) * 16 + (i & 3) * 4;
+      std::byte* lane =
+          entries + (adds_pairs_ ? (i >> 2 & 1) * entry_ + (i >> 3) * 16 + (i & 3) * 4 : 2 * i);
       const std::int64_t first = first_source(output);
       const std::int64_t place = first * pixel_ + channel - window;
       lane[0] = static_cast<std::byte>(place);
-      lane[2] = static_cast<std::byte>(place + pixel_);
+      lane[to_second] = static_cast<std::byte>(place + pixel_);
       const std::int64_t at = output * filter_.pitch;
       for (std::int64_t t = 0, tap = filter_.sources[at] - first; t < filter_.counts[output];
            ++t, ++tap) {
-        std::memcpy(lane + (tap / 2 + 1) * 2 * entry_ + tap % 2 * 2, filter_.fixed.weights + at + t,
-                    2);
+        std::memcpy(lane + (tap / 2 + 1) * 2 * entry_ + tap % 2 * to_second,
+                    filter_.fixed.weights + at + t, 2);
       }
       if (++channel == pixel_) {
         channel = 0;
@@ -129,6 +132,7 @@ class PickPacker {
   std::int64_t pairs_;
   std::int64_t window_;
   std::int64_t entry_;
+  bool adds_pairs_;
   std::int64_t last_source_ = kMostExtent;
   std::int64_t last_window_ = kMostExtent;
 };
@@ -140,8 +144,10 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const std::int64_t pixel = pixel_of(job, src, index);
   // Each lane has all the pairs, so a few long filters would make the table huge.
   constexpr std::int64_t kMostTaps = 64;
-  if (!axis.filter->fixed.sums || pixel >= kNarrowestByteRow || axis.taps() > kMostTaps ||
-      !fits_row_table(axis, pixel) || !is_row_of_pixels(job, src, index)) {
+  const FixedPoint& fixed = axis.filter->fixed;
+  if (!fixed.sums || fixed.low_weights != nullptr || pixel >= kNarrowestByteRow ||
+      axis.taps() > kMostTaps || !fits_row_table(axis, pixel) ||
+      !is_row_of_pixels(job, src, index)) {
     return;
   }
   if (src.place == Place::input &&
@@ -155,7 +161,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (two.foldings != job.arithmetic.count) return;
   const Filter& across = *job.axes[two.outer].filter;
   if (!across.fixed.sums && across.most_taps == 2 * pairs_of(axis)) {
-    offers.add(fits_output ? job.output : job.after(src, two.foldings).in_scratch(src.type));
+    const Buffer folded = job.after(src, two.foldings).in_scratch(src.type);
+    offers.add(fits_output && job.complete(folded) ? job.output : folded);
   }
 }
 
@@ -164,7 +171,7 @@ double cost(const Job& job, const Pass& pass) {
   const Axis& axis = job.axes[two.inner];
   const std::int64_t pixel = pixel_of(job, pass.src, two.inner);
   const std::int64_t window = window_for(job, axis, pixel);
-  const auto entry = static_cast<double>(std::min(window, kAlignment));
+  const auto entry = static_cast<double>(std::min(window, job.vectors.byte_window));
   const double yield = std::min(yield_of(axis, pixel, window), entry / 2);
   const double rows_in_vector = static_cast<double>(job.vectors.bytes) / entry;
   const double rows = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
@@ -182,7 +189,7 @@ Needs needs(const Job& job, const Pass& pass) {
   const int axis = job.next(pass.src)->axis;
   Needs needs = whole_pixels(job, pass.src, axis);
   const Order& order = pass.src.order;
-  if (const auto* place = std::find(order.begin(), order.end(), axis); place != order.begin()) {
+  if (const auto place = std::find(order.begin(), order.end(), axis); place != order.begin()) {
     // Few of these are then recomputed at a tile's edge, or repeated to fill its last group.
     needs.in(job.axes, pass.dst, place[-1], 8 * kRowsAtOnce, kRowsAtOnce);
   }

@@ -43,6 +43,11 @@ bool converts_in_vectors(const Job& job, const Buffer& src, DataType type);
 // Whether a kernel with a Widener should convert `src` itself, as it takes its next Folding.
 bool widens(const Job& job, const Buffer& src);
 
+// Whether a kernel with lanes of 8 bytes can fold `src`, as it is or through a Widener.
+inline bool loads_in_wide_lanes(const Job& job, const Buffer& src) {
+  return job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src));
+}
+
 // Whether the output's rows or its pixels run backwards, which only Regroup writes in vectors.
 bool has_reversed_output(const Job& job);
 
@@ -123,6 +128,13 @@ std::int64_t shared_row(const Job& job, const Pass& pass, int limit = kNoAxis);
 
 // A pass that spends `work` cycles on each vector between its load and its store.
 double mapping_cost(const Job& job, const Pass& pass, double work);
+
+// What each run is charged for a table with an entry for each element of a row. Only the table of a
+// long row that never repeats takes as long to pack as many runs.
+inline double packing_cost(const Axis& axis) {
+  if (axis.filter == nullptr || axis.out_length < kShortestRepeatedAxis) return 0;
+  return 2.5 * static_cast<double>(axis.out_length * axis.taps());
+}
 
 // Of all the axes of a Folding.
 double taps_of(const Job& job, const Folding& folding);

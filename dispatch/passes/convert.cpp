@@ -7,7 +7,7 @@ namespace respool {
 namespace {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
-  if (job.arithmetic.fixed_point) return;
+  if (job.arithmetic.fixed_point && (job.next(src) != nullptr || src.finished)) return;
   if (job.complete(src) && src.type != job.output.type) {
     const bool vectors = converts_in_vectors(job, src, job.output.type);
     offers.add(job.output, vectors);

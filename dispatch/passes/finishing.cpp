@@ -13,7 +13,8 @@ bool averages_integers(Finish finish) {
 
 // Whether `src` has sums of 8-bit samples in 16 bits.
 bool has_short_sums(const Job& job, const Buffer& src) {
-  return job.has_vectors() && src.type == DataType::int16 && is_8_bit_integer(job.output.type);
+  return job.has_vectors() && averages_integers(job.problem.finish) &&
+         src.type == DataType::int16 && is_8_bit_integer(job.output.type);
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
@@ -110,8 +111,8 @@ struct SplittingCall : KernelCall<Finishing> {
     }
   }
 
-  PerAxis<std::ptrdiff_t> src_strides{};
-  PerAxis<std::ptrdiff_t> dst_strides{};
+  PerAxis<std::int64_t> src_strides{};
+  PerAxis<std::int64_t> dst_strides{};
   int channel_axis = kNoAxis;
   AxisSet split_axes{};
   // The kernel has the constants for each column of this axis, so it need not be cut.

@@ -26,6 +26,16 @@ double cost(const Job& job, const Pass& pass) {
                   .per_row = 8});
 }
 
+bool may_be_empty(const Axes& axes) {
+  for (int axis = 0; axis < axes.rank; ++axis) {
+    const Windows* windows = axes[axis].windows;
+    if (windows != nullptr &&
+        (windows->adaptive || windows->dilation > 1 || !windows->none_outside()))
+      return true;
+  }
+  return false;
+}
+
 // Leaves `digits` empty if positions already count as the indices do.
 Status list_digits(const Builder& builder, std::span<const Digit>& digits) {
   const PerAxis<std::int64_t>& steps = builder.job.arithmetic.index_steps;
@@ -58,7 +68,7 @@ Status prepare(Builder& builder) {
   for (int axis = 0; axis < builder.axes.rank; ++axis) {
     nesting.indexed[axis] = !builder.axes[axis].folded();
   }
-  Indices params{builder.job.precise(pass.src)};
+  Indices params{builder.job.precise(pass.src), may_be_empty(builder.axes)};
   RESPOOL_TRY(list_digits(builder, params.digits));
   builder.pass.vectorized &= params.digits.empty();
   return builder.add(loops_by_element(builder, nesting), params);

@@ -118,6 +118,17 @@ Loops loops_along(const Builder& builder) {
   return nest.finish(columns, nest.take_innermost());
 }
 
+Loops loops_of_picks(const Builder& builder) {
+  const int axis = builder.folding().axis;
+  Nest nest(builder, {.order = builder.pass.src.order,
+                      .apart = AxisSet().set(axis),
+                      .picks = true,
+                      .pixel_axis = axis});
+  const TileLoop columns = nest.take(axis);
+  const TileLoop rows = nest.take_innermost();
+  return nest.finish(columns, rows, nest.take_innermost());
+}
+
 Loops loops_by_element(const Builder& builder, Nesting nesting, bool with_planes) {
   nesting.order = builder.pass.dst.order;
   Nest nest(builder, nesting);

@@ -54,6 +54,8 @@ void pool_outside(const Builder& builder, AxisSet axes, Loops& loops);
 Loops loops_across(const Builder& builder, bool with_planes = false);
 // For a fold within rows.
 Loops loops_along(const Builder& builder);
+// For nearest within rows, and on every other axis too.
+Loops loops_of_picks(const Builder& builder);
 // For a pass that moves or maps elements, in the order that it writes.
 Loops loops_by_element(const Builder& builder, Nesting nesting = {}, bool with_planes = false);
 

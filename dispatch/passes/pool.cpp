@@ -17,8 +17,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
       folding->slides || job.problem.with_indices) {
     return;
   }
-  const bool loads = job.computes_in_vectors(src) || job.sums_in_shorts(src) ||
-                     job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src));
+  const bool loads =
+      job.computes_in_vectors(src) || job.sums_in_shorts(src) || loads_in_wide_lanes(job, src);
   if (!loads || pixel_of(job, src, folding->axis) == 1) {
     return offer_scalar(job, job.after(src), offers);
   }
@@ -46,9 +46,10 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   const int axis = builder.folding().axis;
   builder.list_runs(axis);
-  return builder.add(loops_across(builder, true),
-                     Pool{builder.pooling(), builder.axes[axis].windows,
-                          pixel_of(builder.job, builder.pass.src, axis)});
+  return builder.add(
+      loops_across(builder, true),
+      Pool{builder.pooling(), builder.axes[axis].windows,
+           pixel_of(builder.job, builder.pass.src, axis), builder.job.tuning.few_streams});
 }
 
 }  // namespace

@@ -19,8 +19,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const bool has_kernel =
       job.computes_in_vectors(src) ||
       (job.has_vectors() && is_8_bit_integer(src.type) && job.problem.fold == Fold::sum) ||
-      ((job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src))) &&
-       axis == job.axes.last());
+      (loads_in_wide_lanes(job, src) && axis == job.axes.last());
   if (!has_kernel || !dense_through(job.axes, src, src.order, axis) ||
       pixel_of(job, src, axis) != channels_of(job, axis) ||
       (axis != job.axes.last() && innermost(job.axes, src) != job.axes.last())) {

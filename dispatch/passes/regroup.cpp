@@ -15,8 +15,8 @@ struct Pixels {
   int channel_axis = kNoAxis;
   std::int64_t channels = 1;
   std::int64_t size = 1;  // Of an element.
-  std::ptrdiff_t channel_stride = 0;
-  std::ptrdiff_t stride = 0;
+  std::int64_t channel_stride = 0;
+  std::int64_t stride = 0;
 
   [[nodiscard]] std::int64_t span() const {
     return (channels - 1) * std::abs(channel_stride) + size;
@@ -92,10 +92,10 @@ Status prepare(Builder& builder) {
                       .pixel_axis = pixels.axis});
   const TileLoop columns = nest.take(pixels.axis);
   const bool reads = builder.pass.src.place == Place::input;
-  const std::ptrdiff_t src_channel = reads ? pixels.channel_stride : pixels.size;
-  const std::ptrdiff_t dst_channel = reads ? pixels.size : pixels.channel_stride;
-  const auto lowest = [&](std::ptrdiff_t stride) {
-    return std::min<std::ptrdiff_t>((pixels.channels - 1) * stride, 0);
+  const std::int64_t src_channel = reads ? pixels.channel_stride : pixels.size;
+  const std::int64_t dst_channel = reads ? pixels.size : pixels.channel_stride;
+  const auto lowest = [&](std::int64_t stride) {
+    return std::min<std::int64_t>((pixels.channels - 1) * stride, 0);
   };
   Regroup params{lowest(src_channel), lowest(dst_channel), pixels.span(),
                  pixels.in_window(builder.job.vectors.byte_window)};

@@ -55,16 +55,17 @@ double cost(const Job& job, const Pass& pass) {
   // Each Patch starts afresh in each plane.
   const double rows =
       two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].out_length) : 32;
-  return cost_of(
-      job, pass,
-      {.row = row_along(job, pass, two.inner),
-       .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
-       .per_vector = 2 * across *
-                         (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
-                          (pass.src.type == DataType::float32 ? 0 : 0.4)) +
-                     taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
-       .per_row = job.tuning.part / 2 + 30 / rows,
-       .parts = 0});
+  return packing_cost(axis) +
+         cost_of(
+             job, pass,
+             {.row = row_along(job, pass, two.inner),
+              .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
+              .per_vector = 2 * across *
+                                (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
+                                 (pass.src.type == DataType::float32 ? 0 : 0.4)) +
+                            taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
+              .per_row = job.tuning.part / 2 + 30 / rows,
+              .parts = 0});
 }
 
 Status prepare(Builder& builder) {

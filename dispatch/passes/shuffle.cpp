@@ -37,14 +37,7 @@ Needs needs(const Job& job, const Pass& pass) { return permuting_needs(job, pass
 Status prepare(Builder& builder) {
   Shuffle params;
   RESPOOL_TRY(pack_permutation(builder, params));
-  const int axis = builder.folding().axis;
-  Nest nest(builder, {.order = builder.pass.src.order,
-                      .apart = AxisSet().set(axis),
-                      .picks = true,
-                      .pixel_axis = axis});
-  const TileLoop columns = nest.take(axis);
-  const TileLoop rows = nest.take_innermost();
-  return builder.add(nest.finish(columns, rows, nest.take_innermost()), params);
+  return builder.add(loops_of_picks(builder), params);
 }
 
 }  // namespace

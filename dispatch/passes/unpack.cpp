@@ -12,7 +12,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Axis& channels = job.axes[job.axes.last()];
   const Axis& columns = job.axes[job.axes.last() - 1];
   if (inner_then_outer(job, src).foldings == job.arithmetic.count &&
-      fits_row_table(columns, channels.out_length) && is_walked(job, job.output.type) &&
+      fits_row_table(columns, channels.out_length) &&
+      (is_walked(job, job.output.type) || is_8_bit_integer(job.output.type)) &&
       columns.out_stride == bytes_of(job.output.type) &&
       (channels.is_channel || !job.problem.channel_axis)) {
     offers.add(job.output);

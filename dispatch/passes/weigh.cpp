@@ -9,7 +9,7 @@ namespace {
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || !job.weighs_floats()) return;
-  const bool wide = job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src));
+  const bool wide = loads_in_wide_lanes(job, src);
   if (!(wide || job.computes_in_vectors(src)) || pixel_of(job, src, folding->axis) == 1) {
     return offer_scalar(job, job.after(src), offers);
   }

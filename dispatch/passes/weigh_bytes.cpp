@@ -21,7 +21,10 @@ double cost(const Job& job, const Pass& pass) {
   if (!pass.vectorized) return scalar_cost(job, pass, taps);
   const double row = row_across(job, pass, folding.axis);
   const double lanes = lanes_of(job, DataType::int16);
-  const double per_tap = job.tuning.load * (job.axes[folding.axis].filter->fixed.sums ? 1.3 : 1);
+  const FixedPoint& fixed = job.axes[folding.axis].filter->fixed;
+  const double per_tap = job.tuning.load * (fixed.low_weights != nullptr ? 2.2
+                                            : fixed.sums                 ? 1.3
+                                                                         : 1);
   return cost_of(job, pass,
                  {.row = row,
                   .lanes = row < lanes ? std::max(lanes / 2, 8.0) : lanes,

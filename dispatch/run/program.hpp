@@ -22,7 +22,7 @@ struct TileLoop {
 // The corner of a tile in one of its buffers.
 struct Operand {
   Place place = Place::scratch;
-  std::ptrdiff_t offset = 0;  // In scratch.
+  std::int64_t offset = 0;  // In scratch.
 };
 
 // How a pass covers a tile with blocks.
@@ -66,7 +66,7 @@ struct Program {
   std::int64_t buffer_bytes = 0;
   std::int64_t scratch_size = 0;
   AxisSet listed{};
-  PerAxis<std::ptrdiff_t> runs_offset{};
+  PerAxis<std::int64_t> runs_offset{};
 
   // Whether some Call has a quicker kernel for tiles without a NaN.
   bool watches_for_nan = false;

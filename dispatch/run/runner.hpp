@@ -11,6 +11,8 @@
 namespace respool {
 
 struct Runner {
+  // Refuses bad data before any task writes.
+  [[nodiscard]] virtual Status check(const Buffers& /*buffers*/) const { return {}; }
   // Runs tasks [first, end) on checked buffers. `scratch` is aligned. Only a Runner with a single
   // task may fail.
   virtual Status run(std::int64_t first, std::int64_t end, const Buffers& buffers,

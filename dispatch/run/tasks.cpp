@@ -36,13 +36,16 @@ Status plan_and_run(const Operator& op, const Layouts& layouts, const Buffers& b
 
 Status Plan::Impl::check(const Buffers& buffers) const {
   if (runner->task_count == 0) return {};
-  const void* index_data = reads_indices ? buffers.unpool_indices : buffers.indices;
+  const void* index_data = read_indices != nullptr ? buffers.*read_indices : buffers.indices;
   RESPOOL_TRY(input.check_address(buffers.input));
   RESPOOL_TRY(output.check_address(buffers.output));
   RESPOOL_TRY(indices.check_address(index_data));
   RESPOOL_TRY(input.check_apart(buffers.input, output, buffers.output));
   RESPOOL_TRY(output.check_apart(buffers.output, indices, index_data));
-  return reads_indices ? Status{} : input.check_apart(buffers.input, indices, index_data);
+  if (read_indices == nullptr) return input.check_apart(buffers.input, indices, index_data);
+  RESPOOL_TRY(coordinates.check_address(buffers.coordinates));
+  RESPOOL_TRY(output.check_apart(buffers.output, coordinates, buffers.coordinates));
+  return runner->check(buffers);
 }
 
 Status Plan::Impl::check(const Buffers& buffers, std::span<std::byte> scratch) const {
@@ -130,6 +133,24 @@ Status run_unpool(const MaxUnpool& op, const ConstView& input, const ConstView& 
       op, {input.layout, output.layout, indices.layout},
       {input.data, output.data, nullptr, static_cast<const std::int64_t*>(indices.data)},
       execution);
+}
+
+Status run_roi_align(const RoiAlign& op, const ConstView& input, const ConstView& rois,
+                     const ConstView& batch_indices, const View& output,
+                     const Execution& execution) noexcept {
+  return plan_and_run(op, {input.layout, output.layout, batch_indices.layout, rois.layout},
+                      {.input = input.data,
+                       .output = output.data,
+                       .coordinates = rois.data,
+                       .batch_indices = static_cast<const std::int64_t*>(batch_indices.data)},
+                      execution);
+}
+
+Status run_grid_sample(const GridSample& op, const ConstView& input, const ConstView& grid,
+                       const View& output, const Execution& execution) noexcept {
+  return plan_and_run(
+      op, {.input = input.layout, .output = output.layout, .coordinates = grid.layout},
+      {.input = input.data, .output = output.data, .coordinates = grid.data}, execution);
 }
 
 }  // namespace respool

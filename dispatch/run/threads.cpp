@@ -12,9 +12,11 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
-#include <pthread.h>
 
 #include <atomic>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
 #endif
 
 #ifdef RESPOOL_THREAD_SANITIZER
@@ -58,8 +60,12 @@ namespace {
 // A forked child inherits oneTBB's locks, but not the threads that hold them.
 std::atomic<bool> scheduler_started = false;
 bool scheduler_inherited = false;
+#ifdef _WIN32
+constexpr bool kWatchingForks = true;  // There are none.
+#else
 const bool kWatchingForks =
     pthread_atfork(nullptr, nullptr, [] { scheduler_inherited = scheduler_started; }) == 0;
+#endif
 
 // Tells the thread sanitizer of an ordering inside oneTBB's binary, where it cannot see.
 struct Handover {

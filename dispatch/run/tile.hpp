@@ -72,7 +72,7 @@ class Tile {
   std::byte* output_;
   std::byte* indices_;
   std::span<const std::byte> dense_input_;
-  std::ptrdiff_t indices_offset_;
+  std::int64_t indices_offset_;
   std::int64_t first_index_;
   PerAxis<Range> ranges_{};
   AxisSet moved_;

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "dispatch/schedule/axes.hpp"
+#include "dispatch/schedule/fold_order.hpp"
 
 namespace respool {
 
@@ -42,14 +43,6 @@ struct Arithmetic {
     return axis;
   }
 };
-
-// Fewer elements than this inside an axis make its rows narrow.
-inline constexpr std::int64_t kNarrowestRow = 8;
-inline constexpr std::int64_t kNarrowestByteRow = 16;
-
-// Whether this is fused preprocessing of a dense uint8 picture to planes, by two taps on each axis.
-// That takes the columns first.
-bool suits_unpacking(const Problem& problem, DataType type, const Axes& axes);
 
 // It may replace the filters of `axes` by ones with fixed-point weights, and their index steps.
 Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,

@@ -21,6 +21,7 @@ void collect(const Problem& problem, const Layouts& layouts, Axes& axes) {
     if (layouts.indices) {
       axis.indices_stride = layouts.indices->strides[i] * bytes_of(DataType::int64);
     }
+    axes.origin.input += axis.in_begin * axis.in_stride;
     axes.origin.output += axis.out_begin * axis.out_stride;
     axis.logical = static_cast<int>(i);
     axis.is_channel = problem.channel_axis == i;
@@ -32,7 +33,7 @@ void collect(const Problem& problem, const Layouts& layouts, Axes& axes) {
 // The input's order, which says nothing about an axis of stride zero: there the output's decides.
 void sort_by_memory(Axes& axes) {
   sort_falling(axes.list.data(), axes.rank, [](const Axis& axis) {
-    return axis.out_stride == 0 ? std::numeric_limits<std::ptrdiff_t>::max()
+    return axis.out_stride == 0 ? std::numeric_limits<std::int64_t>::max()
                                 : std::abs(axis.out_stride);
   });
   PerAxis<const Axis*> strided{};
@@ -52,6 +53,7 @@ bool gains_by_flipping(const Problem& problem, const Layouts& layouts, const Axe
                        int index) {
   const Axis& axis = axes[index];
   if (axis.in_stride >= 0 || axis.windows != nullptr || problem.with_indices) return false;
+  if (axis.filter != nullptr && problem.rounding != Rounding::fine) return false;
   if (axis.out_stride < 0) return true;
   double growth = static_cast<double>(bytes_of(layouts.output.type)) /
                   static_cast<double>(bytes_of(layouts.input.type));

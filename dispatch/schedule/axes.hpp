@@ -24,9 +24,9 @@ constexpr std::int64_t most_exact_terms(DataType type) { return bytes_of(type) =
 
 struct Axis : AxisTable {
   // In bytes.
-  std::ptrdiff_t in_stride = 0;
-  std::ptrdiff_t out_stride = 0;
-  std::ptrdiff_t indices_stride = 0;
+  std::int64_t in_stride = 0;
+  std::int64_t out_stride = 0;
+  std::int64_t indices_stride = 0;
   int logical = 0;
   bool is_channel = false;  // Of Finish::affine.
   bool flipped = false;     // Whether it counts from the end, in the input and the output.
@@ -42,9 +42,9 @@ struct Axis : AxisTable {
 
 // From the first elements of the caller's tensors to those of a job, in bytes.
 struct Origin {
-  std::ptrdiff_t input = 0;
-  std::ptrdiff_t output = 0;
-  std::ptrdiff_t indices = 0;
+  std::int64_t input = 0;
+  std::int64_t output = 0;
+  std::int64_t indices = 0;
   std::int64_t index = 0;  // Of that input element.
 };
 

@@ -37,7 +37,7 @@ double bytes_in(const Axes& axes, const Buffer& buffer) {
   return elements_in(axes, buffer) * static_cast<double>(bytes_of(buffer.type));
 }
 
-std::ptrdiff_t tensor_stride(const Axis& axis, Place place) {
+std::int64_t tensor_stride(const Axis& axis, Place place) {
   if (place == Place::input) return axis.in_stride;
   return place == Place::output ? axis.out_stride : axis.indices_stride;
 }
@@ -74,7 +74,7 @@ DenseRun dense_run(const Axes& axes, const Buffer& buffer, const Order& order, i
 }
 
 bool dense_through(const Axes& axes, const Buffer& buffer, const Order& order, int axis) {
-  const auto* place = std::find(order.begin(), order.end(), axis);
+  const auto place = std::find(order.begin(), order.end(), axis);
   return dense_run(axes, buffer, order, place == order.begin() ? kNoAxis : place[-1]).unbroken;
 }
 

@@ -41,7 +41,7 @@ double elements_in(const Axes& axes, const Buffer& buffer);
 double bytes_in(const Axes& axes, const Buffer& buffer);
 
 // The stride in the caller's tensor.
-std::ptrdiff_t tensor_stride(const Axis& axis, Place place);
+std::int64_t tensor_stride(const Axis& axis, Place place);
 
 // The innermost axis longer than 1, or kNoAxis.
 int innermost(const Axes& axes, const Buffer& buffer);

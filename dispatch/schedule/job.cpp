@@ -33,7 +33,10 @@ Status Job::lay_out(const Layouts& layouts, Arena& arena) {
 
 DataType Job::work_type(const Buffer& src) const {
   if (problem.fold == Fold::pick) return src.type;
-  if (arithmetic.fixed_point) return next(src, 1) != nullptr ? DataType::int16 : input.type;
+  if (arithmetic.fixed_point) {
+    const bool has_fraction = next(src, 1) != nullptr && problem.rounding != Rounding::whole;
+    return has_fraction ? DataType::int16 : input.type;
+  }
   if (precise(src)) return wide_type();
   if (sums_in_shorts(src)) return DataType::int16;
   const bool compares_bytes = problem.fold == Fold::max && !problem.with_indices &&

@@ -1,5 +1,7 @@
 #include "dispatch/schedule/scratch.hpp"
 
+#include <cmath>
+
 #include "tables/errors.hpp"
 #include "tables/types.hpp"
 
@@ -15,24 +17,25 @@ Storage tensor_storage(const Axes& axes, Place place) {
 
 Status place_source(const Job& job, const Tiling& tiling, const Pass& reader, std::int64_t& used,
                     Storage& storage) {
-  constexpr double kMostScratch = 0x1p40;
+  constexpr int kLimitBits = addressable_bits(40);
   const Buffer& buffer = reader.src;
   const Needs needs = needs_of(job, reader);
   storage = {};
-  std::ptrdiff_t size = bytes_of(buffer.type);
-  std::ptrdiff_t margin = 0;
+  std::int64_t size = bytes_of(buffer.type);
+  std::int64_t margin = 0;
   for (int i = job.axes.last(); i >= 0; --i) {
     const int axis = buffer.order[i];
     const std::int64_t length = buffer.folded[axis] ? tiling[axis].outputs : tiling[axis].inputs;
-    if (static_cast<double>(size) * static_cast<double>(length) > kMostScratch) {
-      return unsupported("input shape and window need more scratch than the limit of 2^40 bytes");
+    if (static_cast<double>(size) * static_cast<double>(length) > std::ldexp(1.0, kLimitBits)) {
+      return unsupported("input shape and window need more scratch than the limit of 2^%d bytes",
+                         kLimitBits);
     }
     if (axis == needs.aligned_axis && size > job.vectors.bytes) {
       size = round_up(size, job.vectors.bytes);
     }
     storage.strides[axis] = size;
     if (axis == needs.padded_axis) {
-      const std::ptrdiff_t padding = 2 * job.axes[axis].windows->span() * size;
+      const std::int64_t padding = 2 * job.axes[axis].windows->span() * size;
       margin = round_up(padding / 2, job.vectors.bytes);
       // The room after one row runs on into that before the next.
       storage.pitch = size = round_up(size * length + padding, job.vectors.bytes);

@@ -9,11 +9,11 @@ namespace respool {
 
 struct Storage {
   Place place = Place::scratch;
-  std::ptrdiff_t offset = 0;  // Of a tile's first element in scratch.
-  PerAxis<std::ptrdiff_t> strides{};
-  std::ptrdiff_t size = 0;  // Of the values in scratch; any positions follow.
+  std::int64_t offset = 0;  // Of a tile's first element in scratch.
+  PerAxis<std::int64_t> strides{};
+  std::int64_t size = 0;  // Of the values in scratch; any positions follow.
   // If its rows are padded: their distance and their number.
-  std::ptrdiff_t pitch = 0;
+  std::int64_t pitch = 0;
   std::int64_t rows = 0;
 
   [[nodiscard]] Storage positions() const {

@@ -45,6 +45,8 @@ const Machine& machine_of(Target target) {
   static constexpr Machine kOnAvx512{kAvx512Vectors, kAvx512};
   static constexpr Machine kOnAvx512Vbmi{kAvx512VbmiVectors, kAvx512};
   static constexpr Machine kOnNeon{kNeonVectors, kNeon};
+  // Engines compile it to the 16-byte vectors of either kind of CPU.
+  static constexpr Machine kOnWasm{kWasmVectors, kSse4};
   switch (target) {
     case Target::sse4:
       return kOnSse4;
@@ -56,6 +58,8 @@ const Machine& machine_of(Target target) {
       return kOnAvx512Vbmi;
     case Target::neon:
       return kOnNeon;
+    case Target::wasm:
+      return kOnWasm;
     case Target::automatic:
     case Target::scalar:
       break;
@@ -66,6 +70,7 @@ const Machine& machine_of(Target target) {
 Machine on_amd(Machine machine) {
   machine.tuning.unfetched_output_bytes = 12 << 20;
   machine.tuning.hides_work_behind_stores = false;
+  machine.tuning.few_streams = true;
   return machine;
 }
 

@@ -19,6 +19,8 @@ struct Tuning {
   double taps_in_registers = 3;
   // Whether one loop enlarges wide planes sooner than two passes do.
   bool hides_work_behind_stores = false;
+  // Whether loads slow down when they follow more than eight rows at once, even in cache.
+  bool few_streams = false;
 
   // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
   // may grow to a few times that in the second.

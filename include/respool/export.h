@@ -2,7 +2,13 @@
 #ifndef RESPOOL_EXPORT_H_
 #define RESPOOL_EXPORT_H_
 
-#if defined(__GNUC__) && !defined(RESPOOL_STATIC)
+#if defined(RESPOOL_STATIC)
+#define RESPOOL_API
+#elif defined(_WIN32) && defined(RESPOOL_EXPORTS)
+#define RESPOOL_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define RESPOOL_API __declspec(dllimport)
+#elif defined(__GNUC__)
 #define RESPOOL_API __attribute__((visibility("default")))
 #else
 #define RESPOOL_API

@@ -17,10 +17,11 @@
 
 namespace respool {
 
-// Whom to follow where ONNX's reference contradicts the frameworks that models come from.
-enum class Convention { frameworks, onnx };
+// Whom to follow. `onnx` covers where ONNX's reference contradicts the frameworks that models come
+// from. `pillow` and `opencv` resize a picture as that library does, byte for byte.
+enum class Convention { frameworks, onnx, pillow, opencv };
 
-enum class ResizeMode { nearest, linear, cubic };
+enum class ResizeMode { nearest, linear, cubic, lanczos, area };
 
 enum class CoordinateMode {
   half_pixel,
@@ -39,6 +40,15 @@ enum class AspectPolicy { stretch, not_larger, not_smaller };
 
 // Spelled NOTSET, SAME_UPPER, SAME_LOWER and VALID by parse() and name(), as in ONNX.
 enum class AutoPad { notset, same_upper, same_lower, valid };
+
+enum class RoiMode { avg, max };
+
+enum class RoiCoordinateMode { half_pixel, output_half_pixel };
+
+// parse() also reads "bilinear" and "bicubic", as opset 16 and PyTorch spell them.
+enum class GridMode { linear, nearest, cubic };
+
+enum class PaddingMode { zeros, border, reflection };
 
 // parse<ResizeMode>("linear") reads ONNX's string; a failure lists the accepted ones. It is
 // defined for the enums above, DataType and Target.
@@ -82,12 +92,19 @@ struct Resize {
   // With `scales`: the shape that the host inferred, within one of respool's on each axis.
   Dims output_shape{};
   Convention convention = Convention::frameworks;
-  // A float output receives `result * channel_scale[c] + channel_bias[c]`, and may then differ
-  // from the input in type. Each has no entry, one, or one per channel. Both borrow their
-  // values, which must outlive every call that takes this struct. A plan keeps its own copy.
+  // An output of a float type, int8 or uint8 receives `result * channel_scale[c] +
+  // channel_bias[c]`, and may then differ from the input in type. Each has no entry, one, or one
+  // per channel. Both borrow their values, which must outlive every call that takes this struct.
+  // A plan keeps its own copy.
   std::span<const float> channel_scale{};
   std::span<const float> channel_bias{};
   std::int64_t channel_axis = 1;
+  std::int64_t lanczos_radius = 3;
+  // These list all starts, then all ends, over `axes`. `box` is the part of the input to resize, in
+  // pixel edges. `crop` is the part of the result to return, and where it reaches outside that,
+  // the output gets `extrapolation_value`.
+  List<float> box{};
+  Dims crop{};
 };
 
 // In the windowed operators `pads` lists all beginnings, then all ends, and `output_shape` is the
@@ -163,11 +180,32 @@ struct MaxUnpool {
   Convention convention = Convention::frameworks;
 };
 
-using Operator =
-    std::variant<Resize, MaxPool, AveragePool, LpPool, GlobalMaxPool, GlobalAveragePool,
-                 GlobalLpPool, AdaptiveMaxPool, AdaptiveAveragePool, MaxUnpool>;
+// These two sample their input at coordinates that are data: `rois` of shape [boxes, 4], or a
+// `grid` of shape [N, spatial..., 2 or 3].
+struct RoiAlign {
+  RoiMode mode = RoiMode::avg;
+  std::int64_t output_height = 1;
+  std::int64_t output_width = 1;
+  std::int64_t sampling_ratio = 0;
+  double spatial_scale = 1;
+  RoiCoordinateMode coordinate_transformation_mode = RoiCoordinateMode::half_pixel;
+};
+
+struct GridSample {
+  GridMode mode = GridMode::linear;
+  PaddingMode padding_mode = PaddingMode::zeros;
+  bool align_corners = false;
+};
+
+using Operator = std::variant<Resize, MaxPool, AveragePool, LpPool, GlobalMaxPool,
+                              GlobalAveragePool, GlobalLpPool, AdaptiveMaxPool, AdaptiveAveragePool,
+                              MaxUnpool, RoiAlign, GridSample>;
 
 // Checks the attributes and returns the output's shape. It allocates nothing.
 RESPOOL_API Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept;
+
+// The same for RoiAlign and GridSample.
+RESPOOL_API Result<Dims> sampled_shape(const Operator& op, const Dims& input_shape,
+                                       const Dims& coordinates_shape) noexcept;
 
 }  // namespace respool

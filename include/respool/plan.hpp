@@ -21,8 +21,10 @@ struct Layouts {
   Layout input{};
   Layout output{};
   // int64. For the max operators it is optional and shaped like the output. MaxUnpool needs it,
-  // shaped like the input.
+  // shaped like the input. RoiAlign needs it for its batch indices, with one for each box.
   std::optional<Layout> indices{};
+  // RoiAlign's rois or GridSample's grid, of any float type.
+  std::optional<Layout> coordinates{};
 };
 
 // The address of element (0, ..., 0) of each tensor. That of an empty tensor may be null.
@@ -31,6 +33,8 @@ struct Buffers {
   void* output = nullptr;
   std::int64_t* indices = nullptr;               // Written by the max operators.
   const std::int64_t* unpool_indices = nullptr;  // Read by MaxUnpool.
+  const void* coordinates = nullptr;             // Read by RoiAlign and GridSample.
+  const std::int64_t* batch_indices = nullptr;   // Read by RoiAlign.
 };
 
 struct Execution {
@@ -90,6 +94,12 @@ RESPOOL_API Status run_with_indices(const Operator& op, const ConstView& input, 
                                     const View& indices, const Execution& execution = {}) noexcept;
 RESPOOL_API Status run_unpool(const MaxUnpool& op, const ConstView& input, const ConstView& indices,
                               const View& output, const Execution& execution = {}) noexcept;
+RESPOOL_API Status run_roi_align(const RoiAlign& op, const ConstView& input, const ConstView& rois,
+                                 const ConstView& batch_indices, const View& output,
+                                 const Execution& execution = {}) noexcept;
+RESPOOL_API Status run_grid_sample(const GridSample& op, const ConstView& input,
+                                   const ConstView& grid, const View& output,
+                                   const Execution& execution = {}) noexcept;
 
 // "major.minor.patch" of the library that is loaded.
 [[nodiscard]] RESPOOL_API const char* version() noexcept;

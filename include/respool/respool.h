@@ -70,7 +70,7 @@ typedef struct respool_layouts {
   respool_layout input;
   respool_layout output;
   /* int64. Optional for the max operators, shaped like the output. MaxUnpool needs it, shaped
-   * like the input. */
+   * like the input. RoiAlign needs it for its batch indices, with one for each box. */
   const respool_layout* indices;
 } respool_layouts;
 
@@ -81,6 +81,14 @@ typedef struct respool_buffers {
   int64_t* indices;              /* Written by the max operators. */
   const int64_t* unpool_indices; /* Read by MaxUnpool. */
 } respool_buffers;
+
+/* The same for RoiAlign and GridSample, which run by the functions that end in `sampling`. */
+typedef struct respool_sampling_buffers {
+  const void* input;
+  void* output;
+  const void* coordinates;      /* The rois or the grid. */
+  const int64_t* batch_indices; /* Read by RoiAlign. */
+} respool_sampling_buffers;
 
 /* Bytes per element, or 0 for a value that is not a type. */
 RESPOOL_API size_t respool_element_size(respool_type type);
@@ -103,7 +111,9 @@ enum {
   RESPOOL_GLOBAL_LP_POOL = 7,
   RESPOOL_ADAPTIVE_MAX_POOL = 8,
   RESPOOL_ADAPTIVE_AVERAGE_POOL = 9,
-  RESPOOL_MAX_UNPOOL = 10
+  RESPOOL_MAX_UNPOOL = 10,
+  RESPOOL_ROI_ALIGN = 11,
+  RESPOOL_GRID_SAMPLE = 12
 };
 
 /* real = scale * (stored - zero_point), for 8-bit input `x` and output `y`. */
@@ -135,7 +145,7 @@ typedef struct respool_operator {
   const float* cubic_coeff_a; /* -0.75 */
   respool_floats roi;         /* All starts, then all ends. */
   double extrapolation_value;
-  /* A float output receives result * channel_scale[c] + channel_bias[c]. */
+  /* A float or 8-bit output receives result * channel_scale[c] + channel_bias[c]. */
   respool_floats channel_scale;
   respool_floats channel_bias;
   const int64_t* channel_axis; /* 1 */
@@ -155,7 +165,22 @@ typedef struct respool_operator {
 
   /* The whole shape that the host inferred: Resize by scales, windowed pooling and MaxUnpool. */
   respool_ints output_shape;
-  const char* convention; /* "frameworks", or "onnx": Resize and MaxUnpool. */
+  const char* convention; /* "frameworks": Resize and MaxUnpool. */
+
+  /* Resize. The lists have all starts, then all ends, over `axes`. */
+  const int64_t* lanczos_radius; /* 3 */
+  respool_floats box;            /* The part of the input to resize, in pixel edges. */
+  respool_ints crop;             /* The part of the result to return. */
+
+  /* RoiAlign also takes `mode` ("avg") and `coordinate_transformation_mode`, and GridSample `mode`
+   * ("linear"). Both need the layout of their rois or grid. */
+  const respool_layout* coordinates;
+  const int64_t* output_height; /* 1 */
+  const int64_t* output_width;  /* 1 */
+  int64_t sampling_ratio;
+  const double* spatial_scale; /* 1 */
+  const char* padding_mode;    /* "zeros" */
+  int64_t align_corners;
 } respool_operator;
 
 /* Checks the attributes and writes the output's input_shape.size extents. It allocates nothing. */
@@ -202,6 +227,24 @@ RESPOOL_API respool_status respool_plan_run_inline(const respool_plan* plan,
 RESPOOL_API respool_status respool_plan_run_task(const respool_plan* plan, size_t task,
                                                  const respool_buffers* buffers, void* scratch,
                                                  size_t scratch_size, respool_error* error);
+
+/* The four ways to run, for RoiAlign and GridSample. */
+RESPOOL_API respool_status respool_run_sampling(const respool_operator* op,
+                                                const respool_layouts* layouts,
+                                                const respool_sampling_buffers* buffers,
+                                                const respool_execution* execution,
+                                                respool_error* error);
+RESPOOL_API respool_status respool_plan_run_sampling(const respool_plan* plan,
+                                                     const respool_sampling_buffers* buffers,
+                                                     respool_error* error);
+RESPOOL_API respool_status respool_plan_run_inline_sampling(const respool_plan* plan,
+                                                            const respool_sampling_buffers* buffers,
+                                                            void* scratch, size_t scratch_size,
+                                                            respool_error* error);
+RESPOOL_API respool_status respool_plan_run_task_sampling(const respool_plan* plan, size_t task,
+                                                          const respool_sampling_buffers* buffers,
+                                                          void* scratch, size_t scratch_size,
+                                                          respool_error* error);
 
 /* For a null plan these give 0 or "". The strings live as long as the plan. */
 RESPOOL_API size_t respool_plan_task_count(const respool_plan* plan);

@@ -14,6 +14,7 @@ enum class Target {
   avx512,
   avx512vbmi,
   neon,
+  wasm,
 };
 
 // What this build can run on this CPU, best first. The last is always `scalar`.

@@ -21,15 +21,15 @@ inline constexpr int kRowsAtOnce = 4;
 struct AlongBytes : Conversion {
   FixedPoint fixed{};
   std::int64_t pairs = 1;
-  // 16, or 64 or 128 if the target's byte window is 64.
+  // 16, the target's byte window, or with Vectors::joins_windows twice that.
   std::int64_t window_bytes = 0;
   std::int64_t pixel = 1;  // Elements in a column.
   // Tile t of the axis has Picks [first[t], first[t + 1]).
   const std::int32_t* first = nullptr;
   const Pick* picks = nullptr;
-  // Entries as long as a window, up to 64 bytes. Each Pick has two of bytes' places, and two of
+  // Entries as long as a window, up to the target's. Each Pick has two of bytes' places, and two of
   // weights for each pair. Of every eight outputs, four are in the first of those two and four in
-  // the second.
+  // the second. Without Vectors::adds_pairs, each has one tap of all eight instead.
   const std::byte* entries = nullptr;
   // If set, the rows are folded too, by a filter that rounds each product and has as many taps as
   // the pairs do.

@@ -12,7 +12,8 @@ struct Digit {
 };
 
 struct Indices {
-  bool wide = false;  // Whether positions have 64 bits rather than 32.
+  bool wide = false;         // Whether positions have 64 bits rather than 32.
+  bool may_be_empty = true;  // Whether a window may have no element, and so a negative position.
   // Lowest first. Only the scalar kernel takes any.
   std::span<const Digit> digits{};
 };

@@ -10,7 +10,7 @@ struct Pairs : Pooling {
   const Windows* windows = nullptr;  // Of the rows.
   std::int64_t row = 1;              // Outputs in each, before any tiling.
   // If not zero, each maximum's position goes this many bytes after it.
-  std::ptrdiff_t dst_positions = 0;
+  std::int64_t dst_positions = 0;
 };
 
 }  // namespace respool

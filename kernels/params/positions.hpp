@@ -8,8 +8,8 @@ namespace respool {
 
 struct Positions {
   // From a value to its position, in bytes. Zero on a side that has none.
-  std::ptrdiff_t src = 0;
-  std::ptrdiff_t dst = 0;
+  std::int64_t src = 0;
+  std::int64_t dst = 0;
   // Whether a tie goes to the lower position, rather than to the earlier tap.
   bool break_ties = false;
 };

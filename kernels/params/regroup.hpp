@@ -9,8 +9,8 @@ namespace respool {
 
 struct Regroup {
   // From a pixel's first element to its lowest byte.
-  std::ptrdiff_t src_low = 0;
-  std::ptrdiff_t dst_low = 0;
+  std::int64_t src_low = 0;
+  std::int64_t dst_low = 0;
   // From a source pixel's lowest byte to the end of its highest.
   std::int64_t src_span = 1;
   std::int64_t pixels = 1;  // In a shuffle.

@@ -12,7 +12,7 @@ inline constexpr std::int64_t kPairBytes = 8;
 struct Unpack {
   DataType dst_type = DataType::float32;
   std::int64_t channels = 3;
-  std::ptrdiff_t plane_stride = 0;
+  std::int64_t plane_stride = 0;
   const Filter* across = nullptr;
   ChannelFactors factors{};
   // For each column, and a vector's worth more: where its load starts in the whole row, the places

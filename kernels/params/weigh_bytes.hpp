@@ -19,7 +19,18 @@ constexpr int middle_of(DataType type) { return type == DataType::uint8 ? 128 : 
 
 // How far an exact sum is shifted down to the value between folds.
 constexpr int sum_shift(const FixedPoint& fixed, DataType src_type) {
-  return fixed.bits - (src_type == DataType::int16 ? 0 : kFractionBits);
+  const bool gains_fraction = src_type != DataType::int16 && fixed.rounding != Rounding::whole;
+  return fixed.bits - (gains_fraction ? kFractionBits : 0);
 }
+
+// What an exact sum starts from, so that the shift rounds it and it counts from mid-range. A
+// truncated one does neither.
+constexpr std::int32_t sum_start(const FixedPoint& fixed, DataType src_type) {
+  if (fixed.rounding == Rounding::truncated) return 0;
+  return (1 << (sum_shift(fixed, src_type) - 1)) - (middle_of(src_type) << fixed.bits);
+}
+
+// Truncated products keep their high 16 bits, which leaves them this many bits of fraction.
+inline constexpr int kTruncatedFractionBits = 2;
 
 }  // namespace respool

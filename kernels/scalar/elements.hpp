@@ -9,6 +9,7 @@
 #include <cstring>
 #include <limits>
 
+#include "tables/portable.hpp"
 #include "tables/types.hpp"
 
 namespace respool::scalar {

@@ -93,7 +93,7 @@ Work sum_window(const Block& block, const Params& params, const Run& run, std::i
 // `src` is the window's first element, and `stride` that of the folded axis.
 template <class Work, class Params>
 Work fold_window(const Block& block, const Params& params, const Run& run, const std::byte* src,
-                 std::ptrdiff_t stride) {
+                 std::int64_t stride) {
   const std::int64_t count = run.count * std::ssize(block.outer_taps);
   const auto value_at = [&](std::int64_t t) {
     const std::int64_t outer = t < run.count ? 0 : t / run.count;
@@ -140,7 +140,7 @@ void weigh(const Block& block, const Weigh& params) {
             load<Work>(params.src_type, src + (filter.sources[entry] - block.rows.range->in_begin) *
                                                   block.rows.src_stride);
         if constexpr (std::is_same_v<Work, float>) {
-          return std::fma(value, filter.weights[entry], sum);
+          return fused_multiply_add(value, filter.weights[entry], sum);
         } else {
           return sum + value * filter.precise_weights[entry];
         }

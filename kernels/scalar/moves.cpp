@@ -35,7 +35,11 @@ Work affine(Work value, const ChannelFactors& factors, std::int64_t channel) {
     value =
         std::clamp(value, static_cast<Work>(factors.lowest), static_cast<Work>(factors.highest));
   }
-  return std::fma(value, Work{factors.scales[channel]}, Work{factors.biases[channel]});
+  if constexpr (std::is_same_v<Work, float>) {
+    return fused_multiply_add(value, factors.scales[channel], factors.biases[channel]);
+  } else {
+    return value * factors.scales[channel] + factors.biases[channel];
+  }
 }
 
 template <class Work>

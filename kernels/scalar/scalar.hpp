@@ -16,5 +16,8 @@ Kernel<Indices> find(const Indices& params);
 Kernel<Copy> find(const Copy& params);
 Kernel<Convert> find(const Convert& params);
 Kernel<Finishing> find(const Finishing& params);
+Kernel<FoldBins> find(const FoldBins& params);
+Kernel<Neighbours> find(const Neighbours& params);
+Kernel<Blend> find(const Blend& params);
 
 }  // namespace respool::scalar

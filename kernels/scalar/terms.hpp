@@ -1,4 +1,4 @@
-// What the scalar pooling kernels do with each term, and with each result.
+// What the scalar folds do with each term, and with each result.
 #pragma once
 
 #include <type_traits>
@@ -15,6 +15,13 @@ constexpr Work kLowest = std::is_integral_v<Work> ? std::numeric_limits<Work>::l
 template <class Work>
 bool beats(Work value, Work best) {
   return !std::isnan(best) && !(value <= best);
+}
+
+// Only float32 is fused: not every C library has an exact fused multiply-add for float64.
+template <class Work>
+Work add_product(Work sum, Work value, Work weight) {
+  if constexpr (std::is_same_v<Work, float>) return fused_multiply_add(value, weight, sum);
+  return sum + value * weight;
 }
 
 template <class Work>
@@ -41,11 +48,11 @@ struct Winner {
 
   // If `carried` is set, the element has a position of its own that many bytes on.
   static Winner read(DataType type, const std::byte* from, std::int64_t position,
-                     std::ptrdiff_t carried) {
+                     std::int64_t carried) {
     const Bits own = carried != 0 ? scalar::read<Bits>(from + carried) : 0;
     return {load<Work>(type, from), static_cast<Bits>(own + static_cast<Bits>(position))};
   }
-  void write(std::byte* to, std::ptrdiff_t to_position) const {
+  void write(std::byte* to, std::int64_t to_position) const {
     scalar::write(to, value);
     scalar::write(to + to_position, where);
   }

@@ -16,8 +16,8 @@ struct Line {
   const std::byte* values;
   const std::byte* indices;
   std::int64_t length;
-  std::ptrdiff_t value_stride;
-  std::ptrdiff_t index_stride;
+  std::int64_t value_stride;
+  std::int64_t index_stride;
 
   [[nodiscard]] std::int64_t index(std::int64_t i) const {
     return read<std::int64_t>(indices + i * index_stride);

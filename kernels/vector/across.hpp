@@ -12,17 +12,32 @@ namespace respool::RESPOOL_TARGET {
 // The source rows of one output of a filter.
 struct FilterTaps {
   const std::byte* src;
-  std::ptrdiff_t stride;
+  std::int64_t stride;
   std::int64_t first_input;
   const std::int32_t* sources;
   const float* weights;
   std::int64_t count;
   static constexpr float scale = 1;
+  static constexpr bool few_streams = false;
 
   [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
     return src + (sources[t] - first_input) * stride;
   }
   [[nodiscard]] HWY_INLINE float weight(std::int64_t t) const { return weights[t]; }
+};
+
+// The source rows of a long window.
+struct SpacedTaps {
+  const std::byte* first;
+  std::int64_t spacing;
+  std::int64_t count;
+  float scale;
+  static constexpr bool few_streams = false;
+
+  [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
+    return first + t * spacing;
+  }
+  [[nodiscard]] static HWY_INLINE float weight(std::int64_t /*t*/) { return 1; }
 };
 
 // Whether the sources are neighbours, as in most long filters. Only the first may be repeated.
@@ -65,13 +80,13 @@ template <class In, class Out, class D, class Fold, class Taps, class Piece>
 HWY_INLINE void fold_in_registers(D /*d*/, Fold fold, const Taps& taps, Piece piece,
                                   std::byte* dst) {
   hn::Vec<D> sums[Piece::kVectors];
-  for (int i = 0; i < Piece::kVectors; ++i) {
+  unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
     sums[i] = fold.start(piece.template load<In>(taps.row(0), i), taps.weight(0));
-  }
+  });
   for (std::int64_t t = 1; t < taps.count; ++t) {
-    for (int i = 0; i < Piece::kVectors; ++i) {
+    unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
       sums[i] = fold.add(sums[i], piece.template load<In>(taps.row(t), i), taps.weight(t));
-    }
+    });
   }
   for (auto& sum : sums) sum = Fold::finish(sum, taps.scale);
   piece.template store<Out>(sums, dst);
@@ -79,7 +94,7 @@ HWY_INLINE void fold_in_registers(D /*d*/, Fold fold, const Taps& taps, Piece pi
 
 template <class In, class Out, class D, class Fold, class Taps>
 HWY_INLINE void fold_row(D d, Fold fold, const Taps& taps, std::byte* dst, std::int64_t length) {
-  for_each_piece<kPartsAreCheap>(d, length, [&](auto piece) RESPOOL_BODY {
+  for_each_piece<kPartsAreCheap, false, kMostVectors>(d, length, [&](auto piece) RESPOOL_BODY {
     fold_in_registers<In, Out>(d, fold, taps, piece, dst);
   });
 }
@@ -89,33 +104,46 @@ HWY_INLINE void fold_row(D d, Fold fold, const Taps& taps, std::byte* dst, std::
 template <class In, class D, class Fold, class Taps, class T>
 HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, std::int64_t end,
                           std::int64_t offset, std::int64_t length, T* current, T* other) {
-  constexpr std::int64_t kLargestGroup = 32;
-  const std::ptrdiff_t spacing = end - begin > 1 ? taps.row(begin + 1) - taps.row(begin) : 0;
-  const std::int64_t most = spacing <= kFarAhead / 2   ? kLargestGroup
-                            : spacing <= 2 * kFarAhead ? 16
-                                                       : 8;
+  constexpr bool kSpaced = std::is_same_v<Taps, SpacedTaps>;
+  constexpr std::int64_t kLargestGroup = kSpaced ? kSumBlock : 32;
+  const std::int64_t spacing = end - begin > 1 ? taps.row(begin + 1) - taps.row(begin) : 0;
+  // A window this small is most likely in the second-level cache.
+  constexpr std::int64_t kCachedBytes = 512 << 10;
+  const bool cached = taps.count <= kCachedBytes / std::max<std::int64_t>(spacing, 1);
+  const std::int64_t most = spacing >= kFarAhead / 2 && taps.few_streams         ? 8
+                            : cached || spacing <= kFarAhead / (kSpaced ? 1 : 2) ? kLargestGroup
+                            : spacing <= 2 * kFarAhead                           ? 16
+                                                                                 : 8;
   // Rows that share a page look to the hardware like one stream, read out of order.
-  const bool prefetches = 256 <= spacing && spacing <= kFarAhead;
+  const bool prefetches = !cached && 256 <= spacing && spacing <= kFarAhead;
   std::int64_t group = begin;
   do {
     std::swap(current, other);
     const std::int64_t count = std::min(most, end - group);
     const std::byte* rows[kLargestGroup];
-    for (std::int64_t t = 0; t < count; ++t) rows[t] = taps.row(group + t) + offset;
-    for_each_piece<true, kIsRare<Fold>>(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-      hn::Vec<D> sums[Piece::kVectors];
-      for (int i = 0; i < Piece::kVectors; ++i) {
-        sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
-      }
-      HWY_UNROLL(1)
-      for (std::int64_t t = 0; t < count; ++t) {
-        if (prefetches) prefetch_piece<In>(d, piece, rows[t], most * spacing);
-        for (int i = 0; i < Piece::kVectors; ++i) {
-          sums[i] = fold.add(sums[i], piece.template load<In>(rows[t], i), taps.weight(group + t));
-        }
-      }
-      for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
-    });
+    for (std::int64_t t = 0; t < (kSpaced ? 1 : count); ++t) rows[t] = taps.row(group + t) + offset;
+    for_each_piece<true, kIsRare<Fold>, kMostVectors>(
+        d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+          hn::Vec<D> sums[Piece::kVectors];
+          for (int i = 0; i < Piece::kVectors; ++i) {
+            sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
+          }
+          const auto add_row = [&](std::int64_t t) RESPOOL_BODY {
+            const std::byte* row = kSpaced ? rows[0] + t * spacing : rows[t];
+            if (prefetches) prefetch_piece<In>(d, piece, row, most * spacing);
+            for (int i = 0; i < Piece::kVectors; ++i) {
+              sums[i] = fold.add(sums[i], piece.template load<In>(row, i), taps.weight(group + t));
+            }
+          };
+          std::int64_t t = 0;
+          if constexpr (kSpaced && Piece::kVectors >= 4 && std::is_same_v<In, T>) {
+            for (; t + 4 <= count; t += 4)
+              unrolled<4>([&](int next) RESPOOL_BODY { add_row(t + next); });
+          }
+          HWY_UNROLL(1)
+          for (; t < count; ++t) add_row(t);
+          for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
+        });
   } while ((group += most) < end);
   return current;
 }
@@ -124,16 +152,24 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
 template <class T>
 inline constexpr std::int64_t kChunk = 2048 / sizeof(T);
 
-// Adds one block of each long sum to its total, and replaces the block by that total. Both arrays
-// run on to the end of a vector.
-HWY_INLINE void add_to_totals(float* block, double* totals, std::int64_t length, bool first) {
+// Adds one block of each long sum to its total, and replaces the last block by that total. Both
+// arrays run on to the end of a vector.
+HWY_INLINE void add_to_totals(float* block, double* totals, std::int64_t length, bool first,
+                              bool last) {
   const Doubles d;
   const hn::Rebind<float, Doubles> narrow;
-  for (std::int64_t x = 0; x < length; x += kLanes<Doubles>) {
-    auto total = hn::PromoteTo(d, hn::LoadU(narrow, block + x));
-    if (!first) total = hn::Add(hn::LoadU(d, totals + x), total);
-    hn::StoreU(total, d, totals + x);
-    hn::StoreU(hn::DemoteTo(narrow, total), narrow, block + x);
+  for (std::int64_t x = 0; x < length; x += kWidth) {
+    const auto sums = hn::LoadU(Floats{}, block + x);
+    hn::Vec<Doubles> halves[] = {hn::PromoteLowerTo(d, sums), hn::PromoteUpperTo(d, sums)};
+    const Whole<Doubles, 2, false> piece{x};
+    auto* row = reinterpret_cast<std::byte*>(totals);
+    if (!first)
+      unrolled<2>([&](int i)
+                      RESPOOL_BODY { halves[i] = hn::Add(piece.load<double>(row, i), halves[i]); });
+    piece.store<double>(halves, row);
+  }
+  for (std::int64_t x = 0; last && x < length; x += kLanes<Doubles>) {
+    hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(d, totals + x)), narrow, block + x);
   }
 }
 
@@ -141,16 +177,16 @@ HWY_INLINE void add_to_totals(float* block, double* totals, std::int64_t length,
 template <class In, class D, class Fold, class Taps, class T>
 HWY_NOINLINE T* fold_chunk(D d, Fold fold, const Taps taps, std::int64_t offset,
                            std::int64_t length, T (&buffers)[2][kChunk<T>]) {
-  const std::int64_t block = Fold::kAdds ? kSumBlock : taps.count;
-  [[maybe_unused]] double totals[Fold::kAdds ? kChunk<T> : 1];
+  const std::int64_t block = Fold::kRounds ? kSumBlock : taps.count;
+  [[maybe_unused]] double totals[Fold::kRounds ? kChunk<T> : 1];
   T* result = nullptr;
   std::int64_t begin = 0;
   do {
     result = fold_groups<In>(d, fold, taps, begin, std::min(begin + block, taps.count), offset,
                              length, buffers[0], buffers[1]);
-    if constexpr (Fold::kAdds) {
+    if constexpr (Fold::kRounds) {
       if (taps.count <= block) break;
-      add_to_totals(result, totals, length, begin == 0);
+      add_to_totals(result, totals, length, begin == 0, begin + block >= taps.count);
     }
   } while ((begin += block) < taps.count);
   return result;
@@ -178,7 +214,7 @@ HWY_INLINE void fold_in_memory(D d, Fold fold, const Taps& taps, std::byte* dst,
   for (std::int64_t x = 0; x < length; x += kChunk<T>) {
     const std::int64_t width = std::min(kChunk<T>, length - x);
     const T* chunk = fold_chunk<In>(d, fold, taps, x * sizeof(In), width, buffers);
-    store_chunk<Out, Fold::kAdds>(d, chunk, taps.scale, dst + x * sizeof(Out), width);
+    store_chunk<Out, Fold::kRounds>(d, chunk, taps.scale, dst + x * sizeof(Out), width);
   }
 }
 

@@ -1,8 +1,7 @@
 // Interpolation within rows by in-register permutes. A Step's lanes and weights are loaded once,
 // and serve several rows.
 #include "kernels/params/along.hpp"
-#include "kernels/vector/along_direct.hpp"
-#include "kernels/vector/pieces.hpp"
+#include "kernels/vector/blocks.hpp"
 #include "kernels/vector/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -10,7 +9,6 @@ namespace respool::RESPOOL_TARGET {
 namespace {
 
 constexpr std::int64_t kVectorBytes = kLanes<Bytes>;
-constexpr std::int64_t kBlockBytes = 16;
 // A band's rows stay in the first-level cache from one Step to the next.
 constexpr std::int64_t kAlongBandBytes = 8192;
 constexpr int kFewRows = 4;
@@ -27,7 +25,7 @@ struct OneRow {
     return hn::Load(Bytes{}, elements<std::uint8_t>(table));
   }
 
-  static HWY_INLINE ByteVector pick(const std::byte* window, std::ptrdiff_t /*to_next_row*/,
+  static HWY_INLINE ByteVector pick(const std::byte* window, std::int64_t /*to_next_row*/,
                                     ByteVector where) {
     if constexpr (kByLane) {
       using Lane = std::uint32_t;
@@ -41,7 +39,7 @@ struct OneRow {
   }
 
   template <class Store>
-  static HWY_INLINE void store(ByteVector v, std::byte* dst, std::ptrdiff_t /*to_next_row*/,
+  static HWY_INLINE void store(ByteVector v, std::byte* dst, std::int64_t /*to_next_row*/,
                                const Store& store_row) {
     store_row(v, dst);
   }
@@ -60,7 +58,7 @@ struct TwoRows {
     return hn::LoadDup128(D{}, elements<std::uint8_t>(table));
   }
 
-  static HWY_INLINE ByteVector pick(const std::byte* window, std::ptrdiff_t to_next_row,
+  static HWY_INLINE ByteVector pick(const std::byte* window, std::int64_t to_next_row,
                                     ByteVector where) {
     return hn::TableLookupBytes(
         hn::Combine(D{}, hn::LoadU(Half{}, elements<std::uint8_t>(window + to_next_row)),
@@ -69,7 +67,7 @@ struct TwoRows {
   }
 
   template <class Store>
-  static HWY_INLINE void store(ByteVector v, std::byte* dst, std::ptrdiff_t to_next_row,
+  static HWY_INLINE void store(ByteVector v, std::byte* dst, std::int64_t to_next_row,
                                const Store& store_row) {
     store_row(hn::LowerHalf(Half{}, v), dst);
     store_row(hn::UpperHalf(Half{}, v), dst + to_next_row);
@@ -85,7 +83,7 @@ struct HeldStep {
   using ByteVector = hn::Vec<typename Format::D>;
   static constexpr int kRoom = kTaps == kAnyTaps ? kMostUniformTaps : kTaps;
   int count;
-  std::ptrdiff_t windows[kRoom];
+  std::int64_t windows[kRoom];
   ByteVector where[kRoom];
   ByteVector weights[kRoom];
 
@@ -100,7 +98,7 @@ struct HeldStep {
     }
   }
 
-  HWY_INLINE ByteVector operator()(const std::byte* row, std::ptrdiff_t to_next_row) const {
+  HWY_INLINE ByteVector operator()(const std::byte* row, std::int64_t to_next_row) const {
     const hn::Repartition<T, typename Format::D> d;
     const auto pick = [&](int t) RESPOOL_BODY {
       return Format::pick(row + windows[t], to_next_row, where[t]);
@@ -131,9 +129,9 @@ HWY_INLINE void with_store(const Step& step, const Body& body) {
   }
 }
 
-// A periodic table has few Steps, each of which goes down a band of rows. `rows` has a count that
-// is a multiple of the format's, or strides of zero.
-template <class Format, int kTaps, class T>
+// A periodic table has few Steps, each of which goes down a band of rows, `kVectors` at a time.
+// `rows` has a count that is a multiple of those, or strides of zero.
+template <class Format, int kTaps, class T, int kVectors>
 HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop rows,
                                std::int64_t tile, const Steps table) {
   for (std::int64_t s = table.first_step[tile]; s < table.first_step[tile + 1]; ++s) {
@@ -141,11 +139,18 @@ HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop 
     HeldStep<Format, kTaps, T> held;
     held.load(table, s);
     with_store<Format>(step, [&](const auto& store) RESPOOL_BODY {
-      for (std::int64_t y = 0; y < rows.count; y += Format::kRows) {
+      for (std::int64_t y = 0; y < rows.count; y += kVectors * Format::kRows) {
         const std::byte* from = src + y * rows.src_stride;
         std::byte* to = dst + step.dst_offset + y * rows.dst_stride;
         for (std::int64_t left = step.repeats;; from += step.src_advance, to += step.dst_advance) {
-          Format::store(held(from, rows.src_stride), to, rows.dst_stride, store);
+          hn::Vec<typename Format::D> results[kVectors];
+          unrolled<kVectors>([&](int i) RESPOOL_BODY {
+            results[i] = held(from + i * Format::kRows * rows.src_stride, rows.src_stride);
+          });
+          unrolled<kVectors>([&](int i) RESPOOL_BODY {
+            Format::store(results[i], to + i * Format::kRows * rows.dst_stride, rows.dst_stride,
+                          store);
+          });
           if (--left == 0) break;
         }
       }
@@ -154,27 +159,31 @@ HWY_NOINLINE void permute_band(const std::byte* src, std::byte* dst, const Loop 
 }
 
 // Any other table is read once for every few rows, in order.
-template <class Format, int kTaps, class T, bool kPrefetches>
+template <class Format, int kTaps, class T, int kRows, bool kPrefetches = false>
 HWY_NOINLINE void permute_few(const std::byte* src, std::byte* dst, const Loop rows,
                               std::int64_t tile, const Steps table) {
-  constexpr int kVectors = kFewRows / Format::kRows;
+  constexpr int kVectors = kRows / Format::kRows;
   const std::byte* from[kVectors];
-  for (int i = 0; i < kVectors; ++i) from[i] = src + i * Format::kRows * rows.src_stride;
+  std::byte* to[kVectors];
+  unrolled<kVectors>([&](int i) RESPOOL_BODY {
+    from[i] = as_base<kVectors>(src + i * Format::kRows * rows.src_stride);
+    to[i] = as_base<kVectors>(dst + i * Format::kRows * rows.dst_stride);
+  });
   const std::int64_t end = table.first_step[tile + 1];
   for (std::int64_t s = table.first_step[tile]; s < end; ++s) {
     HeldStep<Format, kTaps, T> held;
     held.load(table, s);
     hn::Vec<typename Format::D> results[kVectors];
-    for (int i = 0; i < kVectors; ++i) results[i] = held(from[i], rows.src_stride);
-    std::byte* to = dst + table.steps[s].dst_offset;
+    unrolled<kVectors>([&](int i) RESPOOL_BODY { results[i] = held(from[i], rows.src_stride); });
+    const std::int64_t offset = table.steps[s].dst_offset;
     with_store<Format>(table.steps[s], [&](const auto& store) RESPOOL_BODY {
-      for (int i = 0; i < kVectors; ++i) {
-        Format::store(results[i], to + i * Format::kRows * rows.dst_stride, rows.dst_stride, store);
-      }
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        Format::store(results[i], to[i] + offset, rows.dst_stride, store);
+      });
     });
     // Hardware does not prefetch for rows that are written side by side.
-    for (int r = 0; kPrefetches && r < kFewRows; ++r) {
-      prefetch(to, (kFewRows + r) * rows.dst_stride);
+    for (int r = 0; kPrefetches && r < kRows; ++r) {
+      prefetch(dst + offset, (kRows + r) * rows.dst_stride);
     }
   }
 }
@@ -187,14 +196,24 @@ void permute(const Block& block, const Along& params) {
       params.steps.periodic
           ? std::max<std::int64_t>(kFewRows, kAlongBandBytes / row_bytes & -kFewRows)
           : kFewRows;
-  const auto few = params.streams_dst ? permute_few<Format, kTaps, T, true>
-                                      : permute_few<Format, kTaps, T, false>;
+  const auto few = params.streams_dst ? permute_few<Format, kTaps, T, kFewRows, kMayPrefetch>
+                                      : permute_few<Format, kTaps, T, kFewRows>;
   for (std::int64_t y = 0; y < rows.count;) {
     Loop part = rows;
     part.count = std::min(band, rows.count - y) & -Format::kRows;
     if (part.count == 0) part = {1, 0, 0};
-    const auto run =
-        !params.steps.periodic && part.count == kFewRows ? few : permute_band<Format, kTaps, T>;
+    auto run =
+        !params.steps.periodic && part.count == kFewRows ? few : permute_band<Format, kTaps, T, 1>;
+    // NEON has the registers to share a loop's overhead among more rows.
+    if constexpr (kIsNeon && kTaps != kAnyTaps && sizeof(T) == 4) {
+      if (params.steps.periodic && part.count >= kFewRows) {
+        part.count &= -kFewRows;
+        run = permute_band<Format, kTaps, T, kFewRows>;
+      } else if (rows.count - y >= 2 * kFewRows) {
+        part.count = 2 * kFewRows;
+        run = permute_few<Format, kTaps, T, 2 * kFewRows>;
+      }
+    }
     run(block.src + y * rows.src_stride, block.dst + y * rows.dst_stride, part,
         block.columns.range->tile, params.steps);
     y += part.count;
@@ -221,7 +240,6 @@ Kernel<Along> find_weighted(const Along& params) {
 }  // namespace
 
 Kernel<Along> find(const Along& params) {
-  if (params.direct != nullptr) return find_direct(params);
 #if HWY_TARGET <= HWY_AVX2
   if (params.steps.format.vector_bytes < kVectorBytes) {
     return find_weighted<TwoRows<>>(params);

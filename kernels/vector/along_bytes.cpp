@@ -2,6 +2,7 @@
 // block of a vector has a row of its own.
 #include "kernels/params/along_bytes.hpp"
 
+#include "kernels/vector/blocks.hpp"
 #include "kernels/vector/prefetch.hpp"
 #include "kernels/vector/shorts.hpp"
 
@@ -21,7 +22,7 @@ struct PickedRows {
   HWY_ALIGN std::int16_t weights[kTaps][kOutputs * kWindow / 2];
   const std::byte* src[kTaps][kOutputs];
   std::byte* dst[kOutputs];
-  std::ptrdiff_t ahead[kOutputs];  // To the sources that take this row's place next.
+  std::int64_t ahead[kOutputs];  // To the sources that take this row's place next.
 
   HWY_INLINE void list(const Block& block, const Filter* across, std::int64_t first) {
     const Loop& rows = block.rows;
@@ -49,30 +50,6 @@ struct PickedRows {
     }
   }
 };
-
-// A window of each of as many rows as fill the vector.
-template <class D>
-HWY_INLINE hn::Vec<D> load_windows(D d, const std::byte* const* rows, std::ptrdiff_t offset) {
-  if constexpr (kLanes<D> == kWindow) {
-    return hn::LoadU(d, elements<std::uint8_t>(rows[0] + offset));
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, load_windows(half, rows + kLanes<D> / kWindow / 2, offset),
-                       load_windows(half, rows, offset));
-  }
-}
-
-// Calls `put(part, row)` with each row's part of the vector.
-template <int kRows, class V, class Put>
-HWY_INLINE void split_rows(V v, int first, const Put& put) {
-  if constexpr (kRows == 1) {
-    put(v, first);
-  } else {
-    const hn::Half<hn::DFromV<V>> half;
-    split_rows<kRows / 2>(hn::LowerHalf(half, v), first, put);
-    split_rows<kRows / 2>(hn::UpperHalf(half, v), first + kRows / 2, put);
-  }
-}
 
 template <class D = Bytes>
 HWY_INLINE hn::Vec<D> load_entry(const std::byte* entry) {
@@ -118,14 +95,14 @@ struct HeldPick {
   hn::Vec<Ints> shift;
   hn::Vec<Bytes> flip;
   std::int64_t pairs;
-  std::ptrdiff_t spacing;
+  std::int64_t spacing;
   const std::byte* entries;
   hn::Vec<Bytes> held[2 + 2 * kPairs];
 
   static HWY_INLINE HeldPick of(const AlongBytes& params) {
-    const int shift = sum_shift(params.fixed, params.src_type);
-    return {hn::Set(Ints{}, (1 << (shift - 1)) - (128 << params.fixed.bits)),
-            hn::Set(Ints{}, shift),
+    // Signed samples are flipped to unsigned ones.
+    return {hn::Set(Ints{}, sum_start(params.fixed, DataType::uint8)),
+            hn::Set(Ints{}, sum_shift(params.fixed, DataType::uint8)),
             hn::Set(Bytes{}, static_cast<std::uint8_t>(128 - middle_of(params.src_type))),
             kPairs != 0 ? kPairs : params.pairs,
             2 * params.pixel,
@@ -139,30 +116,48 @@ struct HeldPick {
                                  RESPOOL_BODY { held[i] = load_entry(first + i * kWindow); });
   }
 
+  // One pair of taps, for as many rows as fill a vector.
+  HWY_INLINE void pick(const std::byte* const* rows, std::int64_t offset,
+                       hn::Vec<Shorts> (&picked)[2]) const {
+#if HWY_ARCH_ARM_A64
+    if constexpr (kWindows == 2) {
+      // The table must lie in neighbouring registers, where only one load leaves it.
+      const uint8x16x2_t table = vld1q_u8_x2(elements<std::uint8_t>(rows[0] + offset));
+      unrolled<2>([&](int h) RESPOOL_BODY {
+        picked[h] = hn::BitCast(Shorts{}, hn::Vec<Bytes>(vqtbl2q_u8(table, held[h].raw)));
+        if (std::is_signed_v<In>) picked[h] = hn::Xor(picked[h], hn::Set(Shorts{}, 0x80));
+      });
+      return;
+    }
+#endif
+    hn::Vec<Bytes> windows[kWindows];
+    unrolled<kWindows>([&](int w) RESPOOL_BODY {
+      windows[w] = load_parts<kWindow>(
+          Bytes{}, [&](int row) RESPOOL_BODY { return rows[row] + (offset + w * kWindow); });
+      // For unsigned samples it changes nothing, but keeps GCC from loading a wide window twice.
+      if (std::is_signed_v<In> || (kWindow == kLine && kWindows == 1)) {
+        windows[w] = hn::Xor(windows[w], flip);
+      }
+    });
+    pick_bytes(windows, held, picked);
+  }
+
   // The values between folds, for as many rows as fill the vectors.
   template <int kVectors>
-  HWY_INLINE void fold(const std::byte* const* rows, std::ptrdiff_t offset,
+  HWY_INLINE void fold(const std::byte* const* rows, std::int64_t offset,
                        hn::Vec<Shorts> (&values)[kVectors]) const {
     hn::Vec<Ints> sums[2 * kVectors];
     unrolled<2 * kVectors>([&](int i) RESPOOL_BODY { sums[i] = start; });
     const auto add_pair = [&](std::int64_t pair) RESPOOL_BODY {
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        hn::Vec<Bytes> windows[kWindows];
-        unrolled<kWindows>([&](int w) RESPOOL_BODY {
-          windows[w] = load_windows(Bytes{}, rows + i * kRowsInVector,
-                                    offset + pair * spacing + w * kWindow);
-          // For unsigned samples it changes nothing, but keeps GCC from loading a wide window
-          // twice.
-          if (std::is_signed_v<In> || (kWindow == kLine && kWindows == 1))
-            windows[w] = hn::Xor(windows[w], flip);
-        });
         hn::Vec<Shorts> picked[2];
-        pick_bytes(windows, held, picked);
-        unrolled<2>([&](int h) RESPOOL_BODY {
-          const std::int64_t entry = 2 + 2 * pair + h;
-          const auto weights = kPairs != 0 ? held[entry] : load_entry(entries + entry * kWindow);
-          sums[2 * i + h] = add_pairs(sums[2 * i + h], picked[h], hn::BitCast(Shorts{}, weights));
-        });
+        pick(rows + i * kRowsInVector, offset + pair * spacing, picked);
+        const auto weights = [&](std::int64_t entry) RESPOOL_BODY {
+          return hn::BitCast(Shorts{},
+                             kPairs != 0 ? held[entry] : load_entry(entries + entry * kWindow));
+        };
+        add_products(sums[2 * i], sums[2 * i + 1], picked,
+                     {weights(2 + 2 * pair), weights(3 + 2 * pair)});
       });
     };
     if constexpr (kPairs != 0) {
@@ -172,8 +167,7 @@ struct HeldPick {
       for (std::int64_t pair = 0; pair < pairs; ++pair) add_pair(pair);
     }
     unrolled<kVectors>([&](int i) RESPOOL_BODY {
-      values[i] =
-          pack_blocks(Shorts{}, shift_down(sums[2 * i], shift), shift_down(sums[2 * i + 1], shift));
+      values[i] = shift_and_pack(Shorts{}, sums[2 * i], sums[2 * i + 1], shift);
     });
   }
 };
@@ -189,12 +183,12 @@ HWY_INLINE void store_pick(const Pick& pick, const hn::Vec<Shorts> (&values)[kVe
             rows[row] + pick.dst_offset * sizeof(Out));
       };
       if constexpr (sizeof(Out) == 2) {
-        split_rows<kRowsInVector>(values[i], i * kRowsInVector, put_row);
+        split_parts<kRowsInVector>(values[i], i * kRowsInVector, put_row);
       } else if constexpr (const auto levels = whole_levels(values[i]); kRowsInVector == 1) {
         put_row(as_samples(hn::DemoteTo(hn::Rebind<std::int8_t, Shorts>{}, levels), middle), i);
       } else {
         const auto samples = pack_blocks(hn::Repartition<std::int8_t, Shorts>{}, levels, levels);
-        split_rows<kRowsInVector>(as_samples(samples, middle), i * kRowsInVector, put_row);
+        split_parts<kRowsInVector>(as_samples(samples, middle), i * kRowsInVector, put_row);
       }
     });
   };
@@ -208,7 +202,8 @@ HWY_INLINE void store_pick(const Pick& pick, const hn::Vec<Shorts> (&values)[kVe
   }
 }
 
-template <class In, class Out, int kPairs, int kTaps, int kWindows>
+template <class In, class Out, int kPairs, int kTaps, int kWindows,
+          Products kProducts = usual_products(kTaps)>
 void along_bytes(const Block& block, const AlongBytes& params) {
   using Rows = PickedRows<kTaps>;
   const std::int64_t first = params.first[block.columns.range->tile];
@@ -233,8 +228,8 @@ void along_bytes(const Block& block, const AlongBytes& params) {
             sums[i] = values[i];
           } else {
             sums[i] =
-                add_product<kTaps == 2>(t, t == 0 ? values[i] : sums[i], values[i],
-                                        hn::Load(Shorts{}, rows.weights[t] + i * kLanes<Shorts>));
+                add_product<kProducts>(t, t == 0 ? values[i] : sums[i], values[i],
+                                       hn::Load(Shorts{}, rows.weights[t] + i * kLanes<Shorts>));
           }
         });
       });
@@ -257,11 +252,14 @@ void along_bytes(const Block& block, const AlongBytes& params) {
 
 template <class In, class Out, int kWindows = 1>
 Kernel<AlongBytes> find_pairs(const AlongBytes& params) {
-  if constexpr (kWindow == kLine && kWindows == 1) {
+  if constexpr (kTarget.joins_windows && kWindows == 1) {
     if (params.window_bytes > kWindow) return find_pairs<In, Out, 2>(params);
   }
   if constexpr (sizeof(Out) == 1) {
     if (params.across != nullptr) {
+      if (params.fixed.rounding == Rounding::truncated) {
+        return along_bytes<std::uint8_t, std::uint8_t, 1, 2, kWindows, Products::truncated>;
+      }
       return params.pairs == 1 ? along_bytes<In, Out, 1, 2, kWindows>
                                : along_bytes<In, Out, 2, 4, kWindows>;
     }

@@ -1,4 +1,5 @@
-#include "kernels/vector/along_direct.hpp"
+// Interpolation within rows, straight from a Filter.
+#include "kernels/params/along_direct.hpp"
 
 #include "kernels/vector/pieces.hpp"
 
@@ -53,11 +54,11 @@ HWY_INLINE hn::Vec<Floats> weigh_directly(const std::byte* row, const Range& ran
 }
 
 template <int kTaps>
-void along_directly(const Block& given, const Along& params) {
+void along_directly(const Block& given, const AlongDirect& params) {
   const Block block = given;
   const Range range = *block.columns.range;
-  const std::int32_t* sources = params.direct->sources + range.out_begin * kTaps;
-  const float* weights = params.direct->weights + range.out_begin * kTaps;
+  const std::int32_t* sources = params.filter->sources + range.out_begin * kTaps;
+  const float* weights = params.filter->weights + range.out_begin * kTaps;
   // The outputs of a tile shorter than a vector, and then copies of its last.
   std::int32_t padded_sources[kTaps * kWidth];
   float padded_weights[kTaps * kWidth];
@@ -87,10 +88,10 @@ void along_directly(const Block& given, const Along& params) {
 
 }  // namespace
 
-Kernel<Along> find_direct(const Along& params) {
+Kernel<AlongDirect> find(const AlongDirect& params) {
   static_assert(kMostDirectTaps == 4);
-  if (params.direct->most_taps == 2) return along_directly<2>;
-  return params.direct->most_taps == 3 ? along_directly<3> : along_directly<4>;
+  if (params.filter->most_taps == 2) return along_directly<2>;
+  return params.filter->most_taps == 3 ? along_directly<3> : along_directly<4>;
 }
 
 }  // namespace respool::RESPOOL_TARGET

@@ -12,7 +12,7 @@ struct Candidates {
   const std::byte* src;
   std::int64_t position;
   std::int64_t count;
-  std::ptrdiff_t spacing;
+  std::int64_t spacing;
   std::int64_t position_spacing;
   std::span<const OuterTap> outer;
 };
@@ -22,7 +22,7 @@ struct Candidates {
 enum class Source { plain, converted, carried, tied };
 
 template <class T, Source kSource, class Piece, class V>
-HWY_INLINE void find_best(const Candidates& from, std::ptrdiff_t src_positions, Widener<T>& widener,
+HWY_INLINE void find_best(const Candidates& from, std::int64_t src_positions, Widener<T>& widener,
                           Piece piece, V (&best)[Piece::kVectors], V (&where)[Piece::kVectors]) {
   bool first = true;
   for (const OuterTap& outer : from.outer) {

@@ -8,7 +8,7 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-template <bool kBlends>
+template <Products kProducts>
 struct RoundedProducts {
   template <class D>
   static HWY_INLINE hn::Vec<D> identity(D d) {
@@ -16,11 +16,11 @@ struct RoundedProducts {
   }
   template <class V>
   static HWY_INLINE V start(V x, std::int16_t weight) {
-    return add_product<kBlends>(0, x, x, hn::Set(hn::DFromV<V>{}, weight));
+    return add_product<kProducts>(0, x, x, hn::Set(hn::DFromV<V>{}, weight));
   }
   template <class V>
   static HWY_INLINE V add(V sum, V x, std::int16_t weight) {
-    return add_product<kBlends>(1, sum, x, hn::Set(hn::DFromV<V>{}, weight));
+    return add_product<kProducts>(1, sum, x, hn::Set(hn::DFromV<V>{}, weight));
   }
   template <class V>
   static HWY_INLINE V finish(V sum, float /*scale*/) {
@@ -35,23 +35,25 @@ HWY_INLINE hn::Vec<D> load_dealt(D d, Piece piece, const std::byte* row, int i, 
     return for_product(load_shorts<std::uint8_t>(piece, row, i), middle);
   } else {
     const hn::Repartition<std::int8_t, D> bytes;
-    const auto levels =
-        as_samples(hn::LoadU(bytes, elements<std::int8_t>(row) + piece.at(i & -2)), middle);
+    const auto levels = as_samples(
+        hn::LoadU(bytes, piece.template start<std::int8_t>(row) + piece.offset(i & -2)), middle);
     return hn::BitCast(d, i % 2 == 0 ? hn::InterleaveLower(bytes, hn::Zero(bytes), levels)
                                      : hn::InterleaveUpper(bytes, hn::Zero(bytes), levels));
   }
 }
 
-template <class Piece, class V>
-HWY_INLINE void store_dealt(Piece piece, const V (&levels)[Piece::kVectors], int middle,
+template <bool kRounds, class Piece, class V>
+HWY_INLINE void store_dealt(Piece piece, const V (&values)[Piece::kVectors], int middle,
                             std::byte* row) {
   if constexpr (Piece::kVectors == 1) {
+    const V levels[] = {kRounds ? whole_levels(values[0])
+                                : hn::ShiftRight<kFractionBits>(values[0])};
     store_shorts<std::uint8_t>(piece, levels, middle, row);
   } else {
     const hn::Repartition<std::int8_t, hn::DFromV<V>> bytes;
     unrolled<Piece::kVectors / 2>([&](int i) RESPOOL_BODY {
-      hn::StoreU(as_samples(pack_blocks(bytes, levels[2 * i], levels[2 * i + 1]), middle), bytes,
-                 elements<std::int8_t>(row) + piece.at(2 * i));
+      hn::StoreU(as_samples(pack_levels<kRounds>(values[2 * i], values[2 * i + 1]), middle), bytes,
+                 piece.template start<std::int8_t>(row) + piece.offset(2 * i));
     });
   }
 }
@@ -85,17 +87,14 @@ HWY_NOINLINE void walk_byte_piece(const Block& block, const BytePixels& params, 
     });
   };
   std::byte* dst = block.dst + plane * block.planes.dst_stride;
-  std::ptrdiff_t offset = 0;
+  std::int64_t offset = 0;
   const auto consume = [&](const Results& results) RESPOOL_BODY {
-    Results levels;
-    unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
-      levels[i] = kBlends ? hn::ShiftRight<kFractionBits>(results[i]) : whole_levels(results[i]);
-    });
-    store_dealt(piece, levels, middle, dst + offset);
+    store_dealt<!kBlends>(piece, results, middle, dst + offset);
     offset += pixels.dst_stride;
   };
   walk<Piece::kVectors, D>(FilterCourse<kTaps, std::int16_t>::of(params.walked, *pixels.range),
-                           RoundedProducts<kBlends>{}, pixels.count, produce, consume);
+                           RoundedProducts<usual_products(kTaps)>{}, pixels.count, produce,
+                           consume);
 }
 
 template <int kTaps>

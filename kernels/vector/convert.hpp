@@ -29,7 +29,7 @@ HWY_INLINE hn::Vec<D> widen(D d, V stored) {
     return hn::PromoteTo(d, stored);
   } else if constexpr (std::is_same_v<T, hwy::float16_t>) {
     const auto halves = hn::BitCast(hn::Rebind<T, D>{}, stored);
-    if constexpr (HWY_TARGET == HWY_SSE4) return emulate_widening(d, halves);
+    if constexpr (kIsBasic) return emulate_widening(d, halves);
     return hn::PromoteTo(d, halves);
   } else if constexpr (std::is_same_v<T, hwy::bfloat16_t>) {
     if constexpr (kLanes<D> == 4) {  // One instruction, where a promotion and a shift are two.
@@ -38,7 +38,7 @@ HWY_INLINE hn::Vec<D> widen(D d, V stored) {
           d, hn::InterleaveLower(halves, hn::Zero(halves), hn::ResizeBitCast(halves, stored)));
     }
     return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(ints, stored)));
-  } else if constexpr (HWY_ARCH_ARM && std::is_same_v<T, std::uint8_t>) {
+  } else if constexpr (kIsNeon && std::is_same_v<T, std::uint8_t>) {
     // NEON widens by one size at a time, so a table lookup is shorter.
     const hn::Repartition<std::uint8_t, D> bytes;
     const auto spread = hn::BitCast(bytes, hn::Iota(ints, -256));
@@ -72,7 +72,18 @@ HWY_INLINE auto round_to_bfloat16(D /*d*/, hn::Vec<D> value) {
   return hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), odd));
 }
 
-// What DemoteTo gives where the CPU converts. Highway's emulation for SSE4 varies by version. It
+// The same for two vectors, in one of 16-bit lanes.
+template <class D>
+HWY_INLINE auto pack_bfloat16(D /*d*/, hn::Vec<D> low, hn::Vec<D> high) {
+  const hn::Repartition<std::uint16_t, D> halves;
+  const auto kept = hn::ConcatOdd(halves, hn::BitCast(halves, high), hn::BitCast(halves, low));
+  const auto lost = hn::ConcatEven(halves, hn::BitCast(halves, high), hn::BitCast(halves, low));
+  // An odd last bit tips a tie.
+  const auto rises = hn::Gt(hn::OrAnd(lost, kept, hn::Set(halves, 1)), hn::Set(halves, 0x8000));
+  return hn::Sub(kept, hn::VecFromMask(halves, rises));
+}
+
+// What DemoteTo gives where the CPU converts. Highway's emulation varies by version. It
 // is too long to repeat in every loop.
 template <class D>
 HWY_NOINLINE auto round_to_float16(D d, hn::Vec<D> value) {
@@ -104,8 +115,7 @@ HWY_INLINE auto round_to(D d, hn::Vec<D> value) {
 }
 
 template <class T>
-inline constexpr bool kConvertsNatively =
-    std::is_same_v<T, hwy::float16_t>&& HWY_TARGET != HWY_SSE4;
+inline constexpr bool kConvertsNatively = std::is_same_v<T, hwy::float16_t> && !kIsBasic;
 
 template <class T, class D>
 HWY_INLINE auto narrow([[maybe_unused]] D d, hn::Vec<D> value) {

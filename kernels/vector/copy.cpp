@@ -33,30 +33,18 @@ HWY_INLINE void copy_short_rows(const Block& block, std::int64_t length) {
 }
 
 template <class D>
-HWY_INLINE void copy_long_rows(D d, const Block& block, std::int64_t length, std::ptrdiff_t ahead) {
-  const auto copy_piece = [&]<class Piece>(Piece piece, const std::byte* src, std::byte* dst)
-                              RESPOOL_BODY {
-                                hn::Vec<D> vectors[Piece::kVectors];
-                                for (int i = 0; i < Piece::kVectors; ++i)
-                                  vectors[i] = piece.template load<std::uint8_t>(src, i);
-                                piece.template store<std::uint8_t>(vectors, dst);
-                                if (ahead != 0) prefetch_piece<std::uint8_t>(d, piece, dst, ahead);
-                              };
-  // Every row ends alike, so that is decided once.
-  const std::int64_t fours = length / (4 * kLanes<D>)*4 * kLanes<D>;
-  const auto copy_rows = [&](const auto&... end) RESPOOL_BODY {
+HWY_INLINE void copy_long_rows(D d, const Block& block, std::int64_t length, std::int64_t ahead) {
+  with_row_pieces(d, length, [&](const auto& pieces) RESPOOL_BODY {
     for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-      for (std::int64_t x = 0; x < fours; x += 4 * kLanes<D>) copy_piece(Whole<D, 4>{x}, src, dst);
-      (copy_piece(end, src, dst), ...);
+      pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
+        hn::Vec<D> vectors[Piece::kVectors];
+        unrolled<Piece::kVectors>(
+            [&](int i) RESPOOL_BODY { vectors[i] = piece.template load<std::uint8_t>(src, i); });
+        piece.template store<std::uint8_t>(vectors, dst);
+        if (ahead != 0) prefetch_piece<std::uint8_t>(d, piece, dst, ahead);
+      });
     });
-  };
-  const std::int64_t left = length - fours;
-  const std::int64_t to_last = left - kLanes<D>;
-  if (left == 0) return copy_rows();
-  if (left <= kLanes<D>) return copy_rows(Whole<D, 1>{fours + to_last});
-  if (left <= 2 * kLanes<D>) return copy_rows(Whole<D, 2>{fours, to_last});
-  if (left <= 3 * kLanes<D>) return copy_rows(Whole<D, 3>{fours, to_last});
-  copy_rows(Whole<D, 4>{fours, to_last});
+  });
 }
 
 // `Element` is void for 16 bytes.
@@ -104,7 +92,7 @@ void copy(const Block& block, const Copy& params) {
     return repeat_row(block, length);
   }
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
-  const std::ptrdiff_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
+  const std::int64_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
   if constexpr (kLanes<Bytes> == kLine) {
     // Off its alignment, each such vector touches two cache lines, and only every other half does.
     if (length % kLine != 0 && length < 4 * kLine) {

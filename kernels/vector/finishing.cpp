@@ -13,7 +13,7 @@ template <class In, class Out>
 void affine(const Block& block, const Finishing& params) {
   const ChannelFactors factors = params.factors;
   const auto first = static_cast<std::uint32_t>(params.first_channel);
-  const auto apply = Affine::of(factors);
+  const auto apply = Affine<Out>::of(factors);
   if (!params.interleaved) {
     const Operands own{all(factors.scales[first]), all(factors.biases[first])};
     return map<In, Out>(block, [&](FloatVector v) RESPOOL_BODY { return apply(v, own); });
@@ -80,7 +80,7 @@ void requantize(const Block& block, const Finishing& params) {
 Kernel<Finishing> find(const Finishing& params) {
   if (params.precise) return find_wide(params);
   if (params.finish == Finish::affine) {
-    return find_conversion<AllTypes, FloatTypes>(
+    return find_conversion<AllTypes, AllTypes>(
         params, []<class In, class Out>() { return affine<In, Out>; });
   }
   if (params.finish == Finish::root) {

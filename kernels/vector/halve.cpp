@@ -52,30 +52,38 @@ struct RowHalver {
             rotation<kPadded>()};
   }
 
-  // `across(piece)` folds the source rows, and `fetch(x)` prefetches for the outputs at x. If the
-  // row `spills`, its last store may be whole.
+  // `across(piece, i)` folds the source rows, and `fetch(x)` prefetches for the outputs at x. If
+  // the row `spills`, its last store may be whole.
   template <class Across, class Fetch>
   HWY_INLINE void run(const Across& across, const Fetch& fetch, std::byte* dst, bool spills) const {
     const Floats d;
     const auto put = [&](V sum, std::int64_t x, bool whole) RESPOOL_BODY {
       sum = in_order(sum);
-      if constexpr (Fold::kAdds) sum = hn::Mul(sum, hn::LoadU(d, scales + x));
+      if constexpr (Fold::kRounds) sum = hn::Mul(sum, hn::LoadU(d, scales + x));
       if (HWY_LIKELY(whole)) return Whole<Floats, 1>{x}.template store<T>({sum}, dst);
       Part<Floats>{stored, x}.template store<T>({sum}, dst);
+    };
+    // Sixteen bytes are shifted in one step, and need no rotating first.
+    const auto rotated_of = [&](V v) RESPOOL_BODY {
+      return kWidth == 4 ? v : hn::TableLookupLanes(v, rotate);
+    };
+    const auto join = [&](V earlier, V later) RESPOOL_BODY {
+      constexpr int kKept = kPadded ? 1 : kWidth - 1;
+      if constexpr (kWidth == 4) return hn::CombineShiftRightLanes<4 - kKept>(d, later, earlier);
+      return hn::IfThenElse(hn::FirstN(d, kKept), earlier, later);
     };
     // The last rotated vector, and without padding the two taps that wait for the next one.
     V rotated = Fold::identity(d);
     V waiting = rotated;
-    const auto with_next = [&](V next) RESPOOL_BODY {
-      return Fold::combine(waiting, hn::IfThenElse(hn::FirstN(d, kWidth - 1), rotated, next));
-    };
+    const auto with_next = [&](V next)
+                               RESPOOL_BODY { return Fold::combine(waiting, join(rotated, next)); };
     const auto take = [&](V low, V high, std::int64_t x, bool whole) RESPOOL_BODY {
       fetch(x);
       const V even = every_other<false>(d, low, high);
       const V odd = every_other<true>(d, low, high);
-      const V newest = hn::TableLookupLanes(kPadded ? odd : even, rotate);
+      const V newest = rotated_of(kPadded ? odd : even);
       if constexpr (kPadded) {
-        const V before = hn::IfThenElse(hn::FirstN(d, 1), rotated, newest);
+        const V before = join(rotated, newest);
         put(Fold::combine(Fold::combine(before, even), odd), x, whole);
       } else {
         if (x > 0) put(with_next(newest), x - kWidth, true);
@@ -83,15 +91,25 @@ struct RowHalver {
       }
       rotated = newest;
     };
-    for (std::int64_t x = 0; x < last; x += kWidth) {
-      take(across(Whole<Floats, 1>{2 * x}), across(Whole<Floats, 1>{2 * x + kWidth}), x, true);
-    }
+    std::int64_t done = 0;
+    const auto take_whole = [&]<int kCount>() RESPOOL_BODY {
+      for (; done + kCount * kWidth <= last; done += kCount * kWidth) {
+        const Whole<Floats, 2 * kCount, false> piece{2 * done};
+        V columns[2 * kCount];
+        unrolled<2 * kCount>([&](int i) RESPOOL_BODY { columns[i] = across(piece, i); });
+        unrolled<kCount>([&](int i) RESPOOL_BODY {
+          take(columns[2 * i], columns[2 * i + 1], done + i * kWidth, true);
+        });
+      }
+    };
+    if constexpr (kIsNeon && kOverreads) take_whole.template operator()<3>();
+    take_whole.template operator()<1>();
     const auto at_end = [&](int half) RESPOOL_BODY {
       const std::int64_t x = 2 * last + half * kWidth;
       const std::int64_t count = left - half * kWidth;
       if (count <= 0) return Fold::identity(d);
-      const V sum = kOverreads ? across(Whole<Floats, 1>{x})
-                               : across(Part<Floats>{std::min(count, kWidth), x});
+      const V sum = kOverreads ? across(Whole<Floats, 1>{x}, 0)
+                               : across(Part<Floats>{std::min(count, kWidth), x}, 0);
       return hn::IfThenElse(is_real[half], sum, Fold::identity(d));
     };
     const bool whole = spills || stored == kWidth;
@@ -100,8 +118,8 @@ struct RowHalver {
       V next = Fold::identity(d);
       if (left > 2 * kWidth) {
         const std::int64_t x = 2 * (last + kWidth);
-        next = kOverreads ? across(Whole<Floats, 1>{x}) : across(Part<Floats>{1, x});
-        next = hn::TableLookupLanes(next, rotate);
+        next = kOverreads ? across(Whole<Floats, 1>{x}, 0) : across(Part<Floats>{1, x}, 0);
+        next = rotated_of(next);
       }
       put(with_next(next), last, whole);
     }
@@ -115,31 +133,31 @@ HWY_NOINLINE void halve_planes(const Block& given, const Halve& params, std::int
   const Block block = given;
   const auto halver =
       RowHalver<Fold, T, kPadded, kOverreads>::of(params, block.columns.range->in_count);
-  const std::ptrdiff_t stride = block.rows.src_stride;
-  const std::ptrdiff_t ahead = std::max(2 * kFarAhead, 4 * stride);
+  const std::int64_t stride = block.rows.src_stride;
+  const std::int64_t ahead = std::max(2 * kFarAhead, 4 * stride);
   // In dense rows, whatever a row stores past its end is overwritten by those that follow.
   const std::int64_t outputs = halver.last + halver.stored;
-  const bool dense = block.rows.dst_stride == outputs * std::ptrdiff_t{sizeof(T)};
+  const bool dense = block.rows.dst_stride == outputs * std::int64_t{sizeof(T)};
   const std::int64_t spilling =
       dense ? block.rows.count - ceil_div(kWidth - halver.stored, outputs) : 0;
   for (std::int64_t p = begin; p < end; ++p) {
     std::int64_t y = 0;
     for (const Run run : block.rows.range->runs) {
       // A maximum may take a row twice.
-      const std::ptrdiff_t second = run.count > 1 ? params.rows->dilation * stride : 0;
-      const std::ptrdiff_t third = (run.count - 1) * second;
-      const std::ptrdiff_t step = run.outputs > 1 ? params.rows->stride * stride : 0;
-      const float scale = Fold::kAdds ? params.scale(static_cast<double>(run.divisor)) : 1;
+      const std::int64_t second = run.count > 1 ? params.rows->dilation * stride : 0;
+      const std::int64_t third = (run.count - 1) * second;
+      const std::int64_t step = run.outputs > 1 ? params.rows->stride * stride : 0;
+      const float scale = Fold::kRounds ? params.scale(static_cast<double>(run.divisor)) : 1;
       for (std::int64_t j = 0; j < run.outputs; ++j, ++y) {
         const std::byte* src =
             block.src + p * block.planes.src_stride + run.first * stride + j * step;
-        const auto across = [&](auto piece) RESPOOL_BODY {
-          auto sum = piece.template load<T>(src, 0);
-          if (!Fold::kAdds || run.count > 1) {
-            sum = Fold::combine(sum, piece.template load<T>(src + second, 0));
+        const auto across = [&](auto piece, int i) RESPOOL_BODY {
+          auto sum = piece.template load<T>(src, i);
+          if (!Fold::kRounds || run.count > 1) {
+            sum = Fold::combine(sum, piece.template load<T>(src + second, i));
           }
-          if (!Fold::kAdds || run.count > 2) {
-            sum = Fold::combine(sum, piece.template load<T>(src + third, 0));
+          if (!Fold::kRounds || run.count > 2) {
+            sum = Fold::combine(sum, piece.template load<T>(src + third, i));
           }
           return Fold::finish(sum, scale);
         };
@@ -159,9 +177,9 @@ void halve(const Block& block, const Halve& params) {
   std::int64_t overread = 0;
   if constexpr (!kIsRare<Fold>) {
     const auto is_readable = [&](std::int64_t plane) {
-      const std::ptrdiff_t reach = plane * block.planes.src_stride +
-                                   (block.rows.range->in_count - 1) * block.rows.src_stride +
-                                   (block.columns.range->in_count + kWidth) * sizeof(T);
+      const std::int64_t reach = plane * block.planes.src_stride +
+                                 (block.rows.range->in_count - 1) * block.rows.src_stride +
+                                 (block.columns.range->in_count + kWidth) * sizeof(T);
       return !block.readable.empty() &&
              reach <= block.readable.data() + block.readable.size() - block.src;
     };

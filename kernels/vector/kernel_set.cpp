@@ -14,6 +14,7 @@ const respool::KernelSet& respool::RESPOOL_TARGET::kernel_set() {
     std::get<Finder<Regroup>>(set) = find;
     std::get<Finder<AlongBytes>>(set) = find;
     std::get<Finder<WeighBytes>>(set) = find;
+    std::get<Finder<TurnBytes>>(set) = find;
     return set;
   }();
   return kSet;
@@ -23,7 +24,7 @@ const respool::KernelSet& respool::RESPOOL_TARGET::kernel_set() {
 
 const respool::KernelSet& respool::RESPOOL_TARGET::kernel_set() {
 #define RESPOOL_FINDER(Name) Finder<Name>{find},
-  static constexpr KernelSet kSet{RESPOOL_KINDS(RESPOOL_FINDER)};
+  static constexpr KernelSet kSet{RESPOOL_KERNELS(RESPOOL_FINDER)};
   return kSet;
 }
 

@@ -61,6 +61,7 @@ HWY_INLINE void map_by_column(const Block& given, const Find& operands, const Fu
   });
 }
 
+template <class Out>
 struct Affine {
   bool clamps;
   FloatVector lowest;
@@ -71,8 +72,12 @@ struct Affine {
             all(factors.clamp ? factors.highest : 0)};
   }
   HWY_INLINE FloatVector operator()(FloatVector v, const Operands& scale_and_bias) const {
-    return hn::MulAdd(clamps ? hn::Clamp(v, lowest, highest) : v, scale_and_bias.first,
-                      scale_and_bias.second);
+    v = hn::MulAdd(clamps ? hn::Clamp(v, lowest, highest) : v, scale_and_bias.first,
+                   scale_and_bias.second);
+    // Rounding to bytes saturates only what fits 32 bits.
+    if constexpr (sizeof(Out) == 1)
+      v = hn::Clamp(hn::IfThenZeroElse(hn::IsNaN(v), v), all(-256), all(256));
+    return v;
   }
 };
 

@@ -73,8 +73,16 @@ HWY_INLINE V add_positions(V a, V b) {
   return hn::BitCast(hn::DFromV<V>{}, hn::Add(hn::BitCast(ints, a), hn::BitCast(ints, b)));
 }
 
+// Only float32 is fused, as in the scalar kernels.
+template <class V>
+HWY_INLINE V add_product(V sum, V value, V weight) {
+  if constexpr (sizeof(hn::TFromV<V>) == 4) return hn::MulAdd(value, weight, sum);
+  return hn::Add(sum, hn::Mul(value, weight));
+}
+
+// A fold that `kRounds` adds in blocks of kSumBlock terms, and takes a scale.
 struct Weighted {
-  static constexpr bool kAdds = true;
+  static constexpr bool kRounds = true;
   double power;
 
   template <class D>
@@ -97,7 +105,7 @@ struct Weighted {
 
 template <bool kPowers>
 struct Sum {
-  static constexpr bool kAdds = true;
+  static constexpr bool kRounds = true;
   double power;
 
   template <class D>
@@ -123,14 +131,18 @@ struct Sum {
   }
 };
 
-// In integer lanes. Like a maximum, it never rounds and has no scale.
+// In integer lanes.
 struct ExactSum {
-  static constexpr bool kAdds = false;
+  static constexpr bool kRounds = false;
   double power;
 
   template <class D>
   static HWY_INLINE hn::Vec<D> identity(D d) {
     return hn::Zero(d);
+  }
+  template <class V>
+  static HWY_INLINE V combine(V a, V b) {
+    return hn::Add(a, b);
   }
   template <class V>
   static HWY_INLINE V start(V x, float /*weight*/ = 1) {
@@ -148,7 +160,7 @@ struct ExactSum {
 
 template <bool kKeepsNaN>
 struct Max {
-  static constexpr bool kAdds = false;
+  static constexpr bool kRounds = false;
   double power;
 
   template <class D>
@@ -165,6 +177,12 @@ struct Max {
         return V(vmaxq_f64(a.raw, b.raw));
       } else {
         return V(vmaxq_f32(a.raw, b.raw));
+      }
+#elif HWY_ARCH_WASM
+      if constexpr (sizeof(hn::TFromV<V>) == 8) {
+        return V{wasm_f64x2_max(a.raw, b.raw)};
+      } else {
+        return V{wasm_f32x4_max(a.raw, b.raw)};
       }
 #else
       // A sum is a NaN that still rounds to one in a narrower type.
@@ -187,6 +205,18 @@ struct Max {
     return best;
   }
 };
+
+// Folds each two neighbouring lanes of two vectors, in every_other()'s order.
+template <class Fold, class D>
+HWY_INLINE hn::Vec<D> fold_neighbours(D d, hn::Vec<D> low, hn::Vec<D> high) {
+#if HWY_ARCH_ARM_A64
+  if constexpr (std::is_same_v<D, Floats>) {
+    return hn::Vec<D>(Fold::kRounds ? vpaddq_f32(low.raw, high.raw)
+                                    : vpmaxq_f32(low.raw, high.raw));
+  }
+#endif
+  return Fold::combine(every_other<false>(d, low, high), every_other<true>(d, low, high));
+}
 
 // Careful maxima run only on tiles that hold a NaN, and are not worth much code.
 template <class Fold>

@@ -15,12 +15,13 @@ struct Paired {
 
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int i) const {
-    const std::int64_t x = 2 * outputs.at(i / 2) + i % 2 * kLanes<D>;
     if constexpr (std::is_same_v<Piece, Part<D>>) {
+      const std::int64_t x = 2 * outputs.x + i * kLanes<D>;
       const std::int64_t count = std::clamp<std::int64_t>(2 * outputs.count - x, 0, kLanes<D>);
       return Part<D>{count}.template load<T>(row + (count > 0 ? x * sizeof(T) : 0), 0);
     } else {
-      return Whole<D, 1>{x}.template load<T>(row, 0);
+      const std::byte* start = as_base<kVectors>(row + 2 * outputs.x * sizeof(T));
+      return Whole<D, 1>{2 * outputs.offset(i / 2) + i % 2 * kLanes<D>}.template load<T>(start, 0);
     }
   }
 
@@ -28,9 +29,8 @@ struct Paired {
   HWY_INLINE void store(const hn::Vec<D> (&columns)[kVectors], std::byte* row) const {
     hn::Vec<D> results[Piece::kVectors];
     for (int i = 0; i < Piece::kVectors; ++i) {
-      const auto left = every_other<false>(D{}, columns[2 * i], columns[2 * i + 1]);
-      const auto right = every_other<true>(D{}, columns[2 * i], columns[2 * i + 1]);
-      results[i] = in_order(Fold::finish(Fold::combine(left, right), scale));
+      const auto both = fold_neighbours<Fold>(D{}, columns[2 * i], columns[2 * i + 1]);
+      results[i] = in_order(Fold::finish(both, scale));
     }
     outputs.template store<T>(results, row);
   }
@@ -40,8 +40,8 @@ struct Paired {
 template <int kTaps, class Visit>
 HWY_INLINE void for_each_paired_row(const Block& block, const Pairs& params, const Visit& visit) {
   const Run run = block.rows.range->runs[0];
-  const std::ptrdiff_t stride = block.rows.src_stride;
-  const std::ptrdiff_t step = run.outputs > 1 ? params.windows->stride * stride : 0;
+  const std::int64_t stride = block.rows.src_stride;
+  const std::int64_t step = run.outputs > 1 ? params.windows->stride * stride : 0;
   HeldTaps<kTaps> first{.rows = {}, .weights = {}, .scale = params.scale(run, block)};
   for (int t = 0; t < kTaps; ++t) {
     first.rows[t] = block.src + block.outer_taps[t / 2].offset +
@@ -99,7 +99,7 @@ void argmax_pairs(const Block& given, const Pairs& params) {
   const std::int64_t dilation = params.windows->dilation;
   const std::int64_t first_row = block.rows.range->in_begin;
   const std::int64_t first_column = block.columns.range->in_begin;
-  const std::ptrdiff_t positions = params.dst_positions;
+  const std::int64_t positions = params.dst_positions;
   const auto all = [&](std::int64_t value)
                        RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
   const auto right = all(block.columns.index_step);

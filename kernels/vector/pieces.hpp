@@ -58,35 +58,70 @@ HWY_INLINE void store_bytes(V v, std::byte* to, std::int64_t bytes) {
   }
 }
 
-// `kCount` whole vectors from x. Of two or three, the last may lie closer, at `to_last` from x.
-template <class D, int kCount>
+// NEON moves two vectors in one instruction, but only at constant offsets from one register. Left
+// to itself, a compiler gives each vector an index instead.
+template <int kVectors, class T>
+HWY_INLINE T* as_base(T* address) {
+  return kIsNeon && kVectors > 1 ? opaque(address) : address;
+}
+
+// Vector i of four in a row. NEON loads them all in one instruction, which the calls share.
+template <class D>
+HWY_INLINE hn::Vec<D> load_one_of_four(D d, const std::byte* from, int i) {
+#if HWY_ARCH_ARM_A64
+  return hn::BitCast(d, hn::Vec<Bytes>(vld1q_u8_x4(elements<std::uint8_t>(from)).val[i]));
+#else
+  return hn::LoadU(d, elements<hn::TFromD<D>>(from) + i * kLanes<D>);
+#endif
+}
+
+// The most vectors in a piece. NEON's are so narrow that a loop over four is a third overhead.
+inline constexpr int kMostVectors = kIsNeon ? 8 : 4;
+
+// `kCount` whole vectors from x. If `kOverlaps`, the last may lie closer, at `to_last` from x.
+template <class D, int kCount, bool kOverlaps = kCount == 2 || kCount == 3>
 struct Whole {
   static constexpr int kVectors = kCount;
   std::int64_t x;
   std::int64_t to_last = (kCount - 1) * kLanes<D>;
 
   [[nodiscard]] HWY_INLINE std::int64_t offset(int i) const {
-    return i == kCount - 1 ? to_last : i * kLanes<D>;
+    return kOverlaps && i == kCount - 1 ? to_last : i * kLanes<D>;
   }
   [[nodiscard]] HWY_INLINE std::int64_t at(int i) const { return x + offset(i); }
 
+  template <class T, class Byte>
+  HWY_INLINE auto* start(Byte* row) const {
+    return as_base < kOverlaps ? kCount - 1 : kCount > (elements<T>(row) + x);
+  }
+
   template <class T>
   HWY_INLINE hn::Vec<D> load(const std::byte* row, int i) const {
-    const hn::Rebind<Stored<T>, D> stored;
-    return widen<T>(D{}, hn::LoadU(stored, elements<T>(row) + x + offset(i)));
+    if constexpr (kIsNeon && kCount % 4 == 0 && !kOverlaps &&
+                  std::is_same_v<D, hn::ScalableTag<T>>) {
+      return load_one_of_four(D{}, row + at(i & -4) * sizeof(T), i % 4);
+    }
+    return widen<T>(D{}, hn::LoadU(hn::Rebind<Stored<T>, D>{}, start<T>(row) + offset(i)));
   }
 
   template <class T>
   HWY_INLINE void store(const hn::Vec<D> (&v)[kCount], std::byte* row) const {
     const D d;
-    // Four vectors never overlap, so narrow types can be packed into whole ones.
+    // Narrow types are packed into whole vectors.
     constexpr bool kPacks =
-        kCount == 4 && sizeof(T) < sizeof(hn::TFromD<D>) && !kConvertsNatively<T>;
-    Stored<T>* to = elements<T>(row) + x;
+        kCount % 4 == 0 && !kOverlaps && sizeof(T) < sizeof(hn::TFromD<D>) && !kConvertsNatively<T>;
+    Stored<T>* to = start<T>(row);
     if constexpr (kPacks && sizeof(T) == 1) {
-      hn::StoreU(pack_bytes<T>(round_to<T>(d, v[0]), round_to<T>(d, v[1]), round_to<T>(d, v[2]),
-                               round_to<T>(d, v[3])),
-                 hn::Repartition<T, D>{}, to);
+      for (int i = 0; i < kCount; i += 4) {
+        hn::StoreU(pack_bytes<T>(round_to<T>(d, v[i]), round_to<T>(d, v[i + 1]),
+                                 round_to<T>(d, v[i + 2]), round_to<T>(d, v[i + 3])),
+                   hn::Repartition<T, D>{}, to + offset(i));
+      }
+    } else if constexpr (kPacks && kIsNeon && std::is_same_v<T, hwy::bfloat16_t>) {
+      for (int i = 0; i < kCount; i += 2) {
+        hn::StoreU(pack_bfloat16(d, v[i], v[i + 1]), hn::Repartition<Stored<T>, D>{},
+                   to + offset(i));
+      }
     } else if constexpr (kPacks) {
       using Short = std::conditional_t<std::is_integral_v<T>, T, std::int16_t>;
       const hn::Repartition<Short, D> shorts;
@@ -109,6 +144,7 @@ struct Part {
   std::int64_t count;
   std::int64_t x = 0;
 
+  [[nodiscard]] static HWY_INLINE std::int64_t offset(int /*i*/) { return 0; }
   [[nodiscard]] HWY_INLINE std::int64_t at(int /*i*/) const { return x; }
 
   template <class T>
@@ -156,16 +192,48 @@ HWY_INLINE void for_each_plain_piece(D /*d*/, std::int64_t length, const Body& b
   for (; x < length; x += kLanes<D>) body(Whole<D, 1>{std::min(x, length - kLanes<D>)});
 }
 
-template <bool kParts = true, bool kPlain = false, class D, class Body>
+// Covers what pieces of `kMost` vectors and of four can, and returns where the rest begins.
+template <int kMost, class D, class Body>
+HWY_INLINE std::int64_t for_each_wide_piece(D /*d*/, std::int64_t length, const Body& body) {
+  std::int64_t x = 0;
+  for (; x <= length - kMost * kLanes<D>; x += kMost * kLanes<D>) body(Whole<D, kMost>{x});
+  if constexpr (kMost > 4) {
+    if (x <= length - 4 * kLanes<D>) {
+      body(Whole<D, 4>{x});
+      x += 4 * kLanes<D>;
+    }
+  }
+  return x;
+}
+
+template <bool kParts = true, bool kPlain = false, int kMost = 4, class D, class Body>
 HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
-  if constexpr (kPlain || HWY_TARGET == HWY_SSE4 ||
-                kLanes<D> < kLanes<hn::ScalableTag<hn::TFromD<D>>>) {
+  if constexpr (kPlain || kIsBasic || kLanes<D> < kLanes<hn::ScalableTag<hn::TFromD<D>>>) {
     for_each_plain_piece<kParts>(d, length, body);
   } else {
-    std::int64_t x = 0;
-    for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
+    const std::int64_t x = for_each_wide_piece<kMost>(d, length, body);
     if (x != length) for_each_remaining<kParts>(d, x, length, body);
   }
+}
+
+// For many rows of at least one vector, which all end alike. Calls `body(pieces)`, where
+// `pieces(visit)` covers one of them.
+template <class D, class Body>
+HWY_INLINE void with_row_pieces(D d, std::int64_t length, const Body& body) {
+  const std::int64_t left = length % (4 * kLanes<D>);
+  const std::int64_t fours = length - left;
+  const auto ending_with = [&](const auto... end) RESPOOL_BODY {
+    body([&](const auto& visit) RESPOOL_BODY {
+      for_each_wide_piece<kMostVectors>(d, fours, visit);
+      (visit(end), ...);
+    });
+  };
+  const std::int64_t to_last = left - kLanes<D>;
+  if (left == 0) return ending_with();
+  if (left <= kLanes<D>) return ending_with(Whole<D, 1>{fours + to_last});
+  if (left <= 2 * kLanes<D>) return ending_with(Whole<D, 2>{fours, to_last});
+  if (left <= 3 * kLanes<D>) return ending_with(Whole<D, 3>{fours, to_last});
+  ending_with(Whole<D, 4, true>{fours, to_last});
 }
 
 // Calls `body(d)` with a vector of narrow lanes halved to fit the row. Masks make a partial vector

@@ -13,10 +13,11 @@ namespace {
 template <bool kListed>
 struct WindowTaps {
   const std::byte* first;
-  const std::ptrdiff_t* offsets;
-  std::ptrdiff_t spacing;
+  const std::int64_t* offsets;
+  std::int64_t spacing;
   std::int64_t count;
   float scale;
+  bool few_streams = false;
 
   [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
     return first + (kListed || count <= kMostFusedTaps ? offsets[t] : t * spacing);
@@ -46,12 +47,12 @@ struct Rows {
 // `kTaps` is 0 when the count is not fixed.
 template <class In, class Out, int kTaps, class D, class Fold>
 HWY_NOINLINE void pool_rows(D d, Fold fold, const WindowTaps<false>& given, const Rows& rows) {
-  std::ptrdiff_t offsets[std::max(kTaps, 1)];
+  std::int64_t offsets[std::max(kTaps, 1)];
   for (int t = 0; t < kTaps; ++t) offsets[t] = given.offsets[t];
   const WindowTaps<true> first{given.first, kTaps == 0 ? given.offsets : offsets, 0, given.count,
                                given.scale};
   const std::int64_t length = rows.length;
-  rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
+  rows.for_each([&](std::int64_t offset, std::byte* dst) RESPOOL_BODY {
     WindowTaps<true> taps = first;
     taps.first += offset;
     if constexpr (kTaps == 0) {
@@ -89,13 +90,13 @@ HWY_NOINLINE void sum_many_bytes(const WindowTaps<false>& taps, std::byte* dst,
 template <class In, class Out, class Work, class Fold>
 HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
   // At stride 1, dense rows are one long row.
-  if (rows.outputs.src_stride == rows.length * std::ptrdiff_t{sizeof(In)} &&
-      rows.outputs.dst_stride == rows.length * std::ptrdiff_t{sizeof(Out)}) {
+  if (rows.outputs.src_stride == rows.length * std::int64_t{sizeof(In)} &&
+      rows.outputs.dst_stride == rows.length * std::int64_t{sizeof(Out)}) {
     rows.length *= std::exchange(rows.outputs.count, 1);
   }
   if (rows.outputs.count == 1) std::swap(rows.outputs, rows.planes);
   const auto for_each_window = [&](const auto& fold_window) RESPOOL_BODY {
-    rows.for_each([&](std::ptrdiff_t offset, std::byte* dst) RESPOOL_BODY {
+    rows.for_each([&](std::int64_t offset, std::byte* dst) RESPOOL_BODY {
       WindowTaps<false> moved = taps;
       moved.first += offset;
       fold_window(moved, dst, rows.length);
@@ -105,6 +106,17 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
     for_each_window(sum_many_bytes<In>);
   } else {
     with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
+      // A list of rows would cost NEON a fifth more instructions.
+      if constexpr (kIsNeon && !std::is_integral_v<Work>) {
+        if (taps.count > kMostFusedTaps) {
+          return for_each_window(
+              [&](const WindowTaps<false>& window, const auto&... row) RESPOOL_BODY {
+                fold_in_memory<In, Out>(
+                    d, fold, SpacedTaps{window.first, window.spacing, window.count, window.scale},
+                    row...);
+              });
+        }
+      }
       if (kIsRare<Fold> || taps.count == 0 || taps.count > kMostFusedTaps ||
           !fills_registers(d, rows.length)) {
         return for_each_window([&](const auto&... window)
@@ -127,13 +139,13 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
 template <class Fold, class In, class Out, class Work = float>
 void pool(const Block& block, const Pool& params) {
   const Windows& windows = *params.windows;
-  const std::ptrdiff_t stride = block.rows.src_stride;
+  const std::int64_t stride = block.rows.src_stride;
   std::int64_t j = 0;
   for (const Run& run : block.rows.range->runs) {
-    const std::ptrdiff_t spacing = run.count > 1 ? windows.dilation * stride : 0;
+    const std::int64_t spacing = run.count > 1 ? windows.dilation * stride : 0;
     const std::int64_t count = run.count * std::ssize(block.outer_taps);
-    std::ptrdiff_t offsets[kMostFusedTaps];
-    if (std::ptrdiff_t* next = offsets; count <= kMostFusedTaps) {
+    std::int64_t offsets[kMostFusedTaps];
+    if (std::int64_t* next = offsets; count <= kMostFusedTaps) {
       for (const OuterTap& outer : block.outer_taps) {
         HWY_UNROLL(1)
         for (std::int64_t t = 0; t < run.count; ++t) *next++ = outer.offset + t * spacing;
@@ -144,9 +156,10 @@ void pool(const Block& block, const Pool& params) {
                block.rows.dst_stride},
               block.dst + j * block.rows.dst_stride,
               block.columns.count};
-    pool_run<In, Out, Work>(
-        Fold{params.power},
-        {block.src + run.first * stride, offsets, spacing, count, params.scale(run, block)}, rows);
+    pool_run<In, Out, Work>(Fold{params.power},
+                            {block.src + run.first * stride, offsets, spacing, count,
+                             params.scale(run, block), params.few_streams},
+                            rows);
     j += run.outputs;
   }
 }

@@ -12,7 +12,7 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
   const auto course = WindowCourse<kTaps>::of(*params.walked, *block.rows.range);
   const Windows& windows = *params.first;
   const Range& range = *block.planes.range;
-  const std::ptrdiff_t stride = block.planes.src_stride;
+  const std::int64_t stride = block.planes.src_stride;
   const Turns turns = choose_turns<T>(block, kTaps, params.streams_dst);
   PixelRow row;
   for (std::int64_t j = 0; j < range.out_count; ++j) {

@@ -12,13 +12,13 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-// One or two vectors of columns in some rows of one plane.
+// A few vectors of columns in some rows of one plane.
 struct Strip {
   // Where the first tap of its first lane lies in source row 0. That may be outside any object.
   std::uintptr_t src{};
-  std::ptrdiff_t src_stride{};
+  std::int64_t src_stride{};
   std::byte* dst{};
-  std::ptrdiff_t dst_stride{};
+  std::int64_t dst_stride{};
   std::int64_t stored{};
   // Of the elements from `src`, those that lie in the row.
   std::int64_t real_begin{};
@@ -28,39 +28,40 @@ struct Strip {
   std::int64_t outputs{};
   Lookahead reads{};
   Lookahead writes{};
-  std::ptrdiff_t share{};  // How far those move on for each row.
+  std::int64_t share{};  // How far those move on for each row.
   bool prefetches_dst{};
 };
 
 template <class Fold, class M, class V>
 HWY_INLINE V or_identity(M real, V x) {
-  return Fold::kAdds ? hn::IfThenElseZero(real, x)
-                     : hn::IfThenElse(real, x, Fold::identity(Floats{}));
+  return Fold::kRounds ? hn::IfThenElseZero(real, x)
+                       : hn::IfThenElse(real, x, Fold::identity(Floats{}));
 }
 
 // `sum` and, in the lanes of `real`, `x`.
 template <class Fold, class M, class V>
 HWY_INLINE V add_where(M real, V sum, V x) {
-  if constexpr (kPartsAreCheap && Fold::kAdds) return hn::MaskedAddOr(sum, real, sum, x);
+  if constexpr (kPartsAreCheap && Fold::kRounds) return hn::MaskedAddOr(sum, real, sum, x);
   if constexpr (kPartsAreCheap && std::is_same_v<Fold, Max<false>>) {
     return hn::MaskedMaxOr(sum, real, sum, x);
   }
   return Fold::combine(sum, or_identity<Fold>(real, x));
 }
 
-// The second vector lies `strip.stored - kWidth` further on. Each of two has only the masks for
-// its own side of the row.
+// The last of several vectors lies `strip.stored - kWidth` from the first. Only those two have
+// masks, each for its own side of the row.
 template <class Fold, class T, int kTaps, int kVectors>
 HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
   using Results = hn::Vec<Floats>[kVectors];
   Strip strip = given;
-  const Whole<Floats, kVectors> piece{0, kVectors == 1 ? 0 : strip.stored - kWidth};
+  const Whole<Floats, kVectors, true> piece{0, kVectors == 1 ? 0 : strip.stored - kWidth};
   const auto all = [&](std::int64_t value)
                        RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
   const auto is_masked = [](int i, int t) RESPOOL_BODY {
-    return kVectors == 1 || (i == 0 ? 2 * t < kTaps - 1 : 2 * t > kTaps - 1);
+    return kVectors == 1 || (i == 0 && 2 * t < kTaps - 1) ||
+           (i == kVectors - 1 && 2 * t > kTaps - 1);
   };
   hn::Mask<Floats> real[kVectors * kTaps];
   Results scales;
@@ -70,7 +71,7 @@ HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given)
       real[i * kTaps + t] = hn::RebindMask(d, hn::AndNot(hn::Lt(places, all(strip.real_begin)),
                                                          hn::Lt(places, all(strip.real_end))));
     });
-    scales[i] = Fold::kAdds ? hn::LoadU(d, strip.scales + piece.at(i)) : hn::Zero(d);
+    scales[i] = Fold::kRounds ? hn::LoadU(d, strip.scales + piece.at(i)) : hn::Zero(d);
   });
   const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): see Strip::src.
@@ -84,7 +85,7 @@ HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given)
         sum =
             is_masked(i, t) ? add_where<Fold>(real[i * kTaps + t], sum, x) : Fold::combine(sum, x);
       });
-      sums[i] = Fold::kAdds ? hn::Mul(sum, scales[i]) : sum;
+      sums[i] = Fold::kRounds ? hn::Mul(sum, scales[i]) : sum;
     });
   };
   const auto consume = [&](const Results& results) RESPOOL_BODY {
@@ -95,7 +96,7 @@ HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given)
       piece.template store<T>(results, row);
     }
     strip.reads.template advance<kVectors * kWidth * sizeof(T)>(strip.share);
-    if (strip.prefetches_dst)
+    if (kMayPrefetch && strip.prefetches_dst)
       strip.writes.template advance<kVectors * kWidth * sizeof(T)>(strip.share);
   };
   walk<kVectors>(course, Fold{}, strip.outputs, produce, consume);
@@ -103,19 +104,38 @@ HWY_NOINLINE void walk_strip(const WindowCourse<kTaps, 1>& course, Strip& given)
   given.writes = strip.writes;
 }
 
-// Whether the masks of a strip of two vectors leave out all that lies beyond the row.
+// Whether the masks of a strip of several vectors leave out all that lies beyond the row.
 template <int kTaps>
-bool suits_two_vectors(const Strip& strip) {
+bool suits_several_vectors(const Strip& strip) {
   const std::int64_t middle = kTaps / 2 * strip.spacing;
-  const std::int64_t second = strip.stored - kWidth;
-  return second > 0 && strip.real_begin <= std::min(middle, second) &&
-         strip.real_end >= kWidth + std::max(2 * middle, second + middle);
+  const std::int64_t last = strip.stored - kWidth;
+  const std::int64_t before_last = (strip.stored - 1) / kWidth * kWidth - kWidth;
+  return last > 0 && strip.real_begin <= std::min({middle, last, kWidth}) &&
+         strip.real_end >= kWidth + middle + std::max(before_last + middle, last);
+}
+
+// Whole rows are written in order, so strips are as wide as the registers allow.
+template <class Fold, class T, int kTaps>
+constexpr int widest_strip() {
+  if (kIsRare<Fold> || 4 * kTaps >= kRegisters + 8) return 1;
+  if (!std::is_same_v<T, float>) return 2;
+  return kTaps == 3 ? 5 : kTaps == 5 && kIsNeon ? 3 : 2;
+}
+
+template <class Fold, class T, int kTaps, int kVectors>
+HWY_INLINE void walk_fitting_strip(const WindowCourse<kTaps, 1>& course, Strip& strip) {
+  if constexpr (kVectors > 1) {
+    if (strip.stored <= (kVectors - 1) * kWidth) {
+      return walk_fitting_strip<Fold, T, kTaps, kVectors - 1>(course, strip);
+    }
+  }
+  walk_strip<Fold, T, kTaps, kVectors>(course, strip);
 }
 
 // For a strip whose loads would leave the tensor: its real elements, with room around them.
-template <class T>
+template <class T, int kVectors>
 struct StripCopy {
-  static constexpr std::int64_t kPitch = (2 * kWidth + kFarthestShift) * sizeof(T);
+  static constexpr std::int64_t kPitch = (kVectors * kWidth + kFarthestShift) * sizeof(T);
   static constexpr std::int64_t kRows = 2 * kBandRows + kWalkedWindowTaps.back();
   std::byte rows[kRows][kPitch];
 
@@ -149,8 +169,8 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
   const auto is_readable = [&](std::uintptr_t row, std::int64_t reach) RESPOOL_BODY {
     return row >= readable && row + reach * sizeof(T) <= readable + block.readable.size();
   };
-  constexpr bool kHasRoom = 4 * kTaps < kRegisters + 8 && !kIsRare<Fold>;
-  StripCopy<T> copy;
+  constexpr int kWidest = widest_strip<Fold, T, kTaps>();
+  StripCopy<T, kWidest> copy;
   Strip strip{
       .dst_stride = rows.dst_stride, .spacing = spacing, .prefetches_dst = params.streams_dst};
   for (std::int64_t p = 0; p < block.planes.count; ++p) {
@@ -168,13 +188,14 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
         strip.src = reinterpret_cast<std::uintptr_t>(src) + (left + x) * sizeof(T);
         strip.src_stride = rows.src_stride;
         strip.dst = dst + y * rows.dst_stride + x * sizeof(T);
-        strip.stored = std::min(2 * kWidth, length - x);
+        strip.stored = std::min(kWidest * kWidth, length - x);
         strip.real_begin = -left - x;
         strip.real_end = columns.in_count * params.pixel - left - x;
-        if constexpr (Fold::kAdds)
+        if constexpr (Fold::kRounds)
           strip.scales = params.scales + columns.out_begin * params.pixel + x;
-        const bool two = kHasRoom && suits_two_vectors<kTaps>(strip);
-        if (!two) strip.stored = std::min(kWidth, strip.stored);
+        while (strip.stored > kWidth && !suits_several_vectors<kTaps>(strip)) {
+          strip.stored = (strip.stored - 1) / kWidth * kWidth;
+        }
         strip.share = std::min(strip.stored, length - next) * sizeof(T);
         const std::int64_t reach = std::max(strip.stored, kWidth) + (kTaps - 1) * spacing;
         const bool inside = strip.real_begin <= 0 && strip.real_end >= reach;
@@ -182,8 +203,7 @@ void pool_planes(const Block& block, const PoolPlanes& params) {
                          is_readable(strip.src + (bottom - 1) * rows.src_stride, reach))) {
           copy.take(strip, top, bottom, reach);
         }
-        (two                ? walk_strip < Fold, T, kTaps,
-         kHasRoom ? 2 : 1 > : walk_strip<Fold, T, kTaps, 1>)(band, strip);
+        walk_fitting_strip<Fold, T, kTaps, kWidest>(band, strip);
       }
     }
   }

@@ -7,24 +7,29 @@
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 
-inline constexpr std::ptrdiff_t kLine = 64;
+inline constexpr std::int64_t kLine = 64;
+
+// Arm's cores follow strides too, and stream whole lines of stores past the cache unless those have
+// been fetched.
+inline constexpr bool kMayPrefetch = !kIsNeon;
 
 // Far enough ahead of a stream to hide the latency of main memory.
-inline constexpr std::ptrdiff_t kFarAhead = 1024;
+inline constexpr std::int64_t kFarAhead = 1024;
 
 // What is needed only much later would push more urgent lines out of the first-level cache.
 enum class Needed { soon = 3, later = 2 };
 
 // Asks for a cache line before it is needed. It is no access, so any address will do.
 template <Needed kWhen = Needed::soon>
-HWY_INLINE void prefetch(const std::byte* base, std::ptrdiff_t offset) {
+HWY_INLINE void prefetch(const std::byte* base, std::int64_t offset) {
+  if (!kMayPrefetch) return;
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the sum need not lie in any object.
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(kWhen));
+  prefetch_line<static_cast<int>(kWhen)>(reinterpret_cast<const void*>(address));
 }
 
 template <class T, class D, class Piece>
-HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::ptrdiff_t ahead) {
+HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::int64_t ahead) {
   for (std::size_t i = 0; i < Piece::kVectors * kLanes<D> * sizeof(T); i += kLine) {
     prefetch(row, ahead + piece.at(0) * sizeof(T) + i);
   }
@@ -34,21 +39,21 @@ HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::
 struct Lookahead {
   std::uintptr_t address;
 
-  static HWY_INLINE Lookahead at(const std::byte* base, std::ptrdiff_t offset = 0) {
-    return {reinterpret_cast<std::uintptr_t>(base) + offset};
+  static HWY_INLINE Lookahead at(const std::byte* base, std::int64_t offset = 0) {
+    return {reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset)};
   }
   // The next stretch begins `bytes` after `start`. A short one is no help, so it looks further.
-  static HWY_INLINE Lookahead past(const std::byte* start, std::ptrdiff_t bytes) {
+  static HWY_INLINE Lookahead past(const std::byte* start, std::int64_t bytes) {
     return at(start, std::max(bytes, 3 * kFarAhead));
   }
 
   template <std::size_t kBytes, Needed kWhen = Needed::soon>
-  HWY_INLINE void fetch(std::ptrdiff_t offset = 0) const {
+  HWY_INLINE void fetch(std::int64_t offset = 0) const {
     for (std::size_t i = 0; i < kBytes; i += kLine) prefetch<kWhen>(nullptr, address + offset + i);
   }
   // Moves on by `bytes`, which is at most `kMost`.
   template <std::size_t kMost, Needed kWhen = Needed::soon>
-  HWY_INLINE void advance(std::ptrdiff_t bytes) {
+  HWY_INLINE void advance(std::int64_t bytes) {
     fetch<kMost, kWhen>();
     address += bytes;
   }

@@ -59,7 +59,7 @@ struct BlockFold {
     for (int i = 0; i < kLaneVectors; ++i) lanes[i] = paired > 0 ? pair(0, i) : Fold::identity(d);
     std::int64_t x = 2 * kReduceLanes;
     // A maximum may take any order, so its chain of dependent steps can be shorter.
-    for (; !Fold::kAdds && x + 8 * kReduceLanes <= paired; x += 8 * kReduceLanes) {
+    for (; !Fold::kRounds && x + 8 * kReduceLanes <= paired; x += 8 * kReduceLanes) {
       for (int i = 0; i < kLaneVectors; ++i) {
         const auto four = [&](std::int64_t at) RESPOOL_BODY {
           return Fold::combine(pair(at, i), pair(at + 2 * kReduceLanes, i));
@@ -81,7 +81,8 @@ struct BlockFold {
     } else if (count % kReduceLanes != 0) {
       for (int i = 0; i < kLaneVectors; ++i) {
         const auto last = term(count - kReduceLanes, i);
-        lanes[i] = Fold::combine(lanes[i], Fold::kAdds ? hn::IfThenZeroElse(spare[i], last) : last);
+        lanes[i] =
+            Fold::combine(lanes[i], Fold::kRounds ? hn::IfThenZeroElse(spare[i], last) : last);
       }
     }
     for (int half = kLaneVectors / 2; half > 0; half /= 2) {
@@ -142,7 +143,7 @@ template <class Fold, class In>
 HWY_NOINLINE void reduce_pixels(const Block& block, const Reduce& params) {
   const Run& run = block.columns.range->runs[0];
   const std::int64_t pixel = params.pixel;
-  const std::int64_t most = Fold::kAdds ? kReduceBlock : std::max<std::int64_t>(run.count, 1);
+  const std::int64_t most = Fold::kRounds ? kReduceBlock : std::max<std::int64_t>(run.count, 1);
   const float scale = params.scale(run, block);
   HWY_ALIGN float lanes[kReduceLanes * (kWidestReducedPixel + 1)];
   double totals[kWidestReducedPixel];
@@ -182,7 +183,7 @@ HWY_INLINE void for_each_reduced_run(const Block& block, const Reduce& params, c
   for (const Run& run : block.columns.range->runs) {
     const std::byte* src = block.src + run.first * sizeof(In);
     std::byte* dst = block.dst + j * block.columns.dst_stride;
-    const std::ptrdiff_t step = run.count > 0 ? params.windows->stride * sizeof(In) : 0;
+    const std::int64_t step = run.count > 0 ? params.windows->stride * sizeof(In) : 0;
     // A run's own outputs go innermost if there are several, so that memory is read in order.
     Loop inner{run.outputs, step, block.columns.dst_stride};
     Loop outer = block.rows;
@@ -206,10 +207,10 @@ void reduce_floats(const Block& block, const Reduce& params) {
     const auto fold_block = BlockFold<In, Fold>::of(fold, run.count);
     const float scale = params.scale(run, block);
     windows([&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-      float result = Fold::kAdds && fold_block.count > kReduceBlock
+      float result = Fold::kRounds && fold_block.count > kReduceBlock
                          ? static_cast<float>(sum_blocks<In>(fold, src, fold_block.count))
                          : fold_block(src);
-      if constexpr (Fold::kAdds) result *= scale;
+      if constexpr (Fold::kRounds) result *= scale;
       hwy::CopyBytes<sizeof result>(&result, dst);
     });
   });
@@ -267,7 +268,7 @@ template <class Fold, class In>
 Kernel<Reduce> find_reduction(const Reduce& params) {
   if (params.pixel > 1) return reduce_pixels<Fold, In>;
   if constexpr (sizeof(In) == 1) {
-    return reduce_bytes<Fold::kAdds>;
+    return reduce_bytes<Fold::kRounds>;
   } else {
     return reduce_floats<Fold, In>;
   }

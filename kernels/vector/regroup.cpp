@@ -30,10 +30,10 @@ void regroup(const Block& block, const Regroup& params) {
   const std::int64_t first = block.columns.dst_stride < 0 ? count - 1 : 0;
   const std::byte* src = block.src + first * block.columns.src_stride + params.src_low;
   std::byte* dst = block.dst + first * block.columns.dst_stride + params.dst_low;
-  const std::ptrdiff_t pixel = std::abs(block.columns.dst_stride);
-  const std::ptrdiff_t step =
+  const std::int64_t pixel = std::abs(block.columns.dst_stride);
+  const std::int64_t step =
       block.columns.dst_stride < 0 ? -block.columns.src_stride : block.columns.src_stride;
-  const std::ptrdiff_t back = std::min<std::ptrdiff_t>(step, 0);
+  const std::int64_t back = std::min<std::int64_t>(step, 0);
   const std::int64_t most = params.pixels;
   const std::int64_t span = params.src_span;
   const WindowVector places = hn::LoadU(d, params.places.data());

@@ -20,7 +20,7 @@ constexpr std::int64_t kLongRowsInBand = 4;
 // The source rows of one output row.
 struct RowTaps {
   std::int64_t count;
-  std::ptrdiff_t offsets[kMostUniformTaps];
+  std::int64_t offsets[kMostUniformTaps];
   float weights[kMostUniformTaps];
   float scale;
 };
@@ -29,10 +29,10 @@ struct RowTaps {
 struct Band {
   std::int64_t count = 0;
   RowTaps rows[kMostBandRows];
-  std::ptrdiff_t dst_stride = 0;
+  std::int64_t dst_stride = 0;
   // From what is read or written now to what should be fetched.
-  std::ptrdiff_t read_ahead = 0;
-  std::ptrdiff_t write_ahead = 0;
+  std::int64_t read_ahead = 0;
+  std::int64_t write_ahead = 0;
   bool overlaps = false;  // Whether an output's first row was also an earlier one's.
 
   void list(const Loop& loop, const Shrink& params, std::int64_t begin, std::int64_t end) {
@@ -102,7 +102,7 @@ HWY_INLINE V fold_within(V low, V high, const Entries<Fold, kTaps>& entries, std
   const auto tap = [&](std::int64_t t) RESPOOL_BODY {
     const auto lanes = hn::IndicesFromVec(d, entries[2 * t]);
     const V x = hn::TwoTablesLookupLanes(d, low, high, lanes);
-    return Fold::kAdds && !std::is_same_v<Fold, Weighted> ? hn::And(x, factor(2 * t + 1)) : x;
+    return Fold::kRounds && !std::is_same_v<Fold, Weighted> ? hn::And(x, factor(2 * t + 1)) : x;
   };
   V sum = tap(0);
   if constexpr (std::is_same_v<Fold, Weighted>) {
@@ -114,7 +114,7 @@ HWY_INLINE V fold_within(V low, V high, const Entries<Fold, kTaps>& entries, std
   } else {
     for_later_taps<kTaps>(taps,
                           [&](std::int64_t t) RESPOOL_BODY { sum = Fold::combine(sum, tap(t)); });
-    return Fold::kAdds ? hn::Mul(sum, factor(2 * taps)) : sum;
+    return Fold::kRounds ? hn::Mul(sum, factor(2 * taps)) : sum;
   }
 }
 
@@ -123,9 +123,9 @@ template <class In, class Out, int kTaps, class Fold, class Load>
 HWY_INLINE void shrink_patch(Fold fold, const Band& band, const Load& load, const std::byte* src,
                              std::byte* dst, std::int64_t stored,
                              const Entries<Fold, kTaps>& entries, std::int64_t taps) {
-  const std::ptrdiff_t read_ahead = band.read_ahead;
-  const std::ptrdiff_t write_ahead = band.write_ahead;
-  const std::ptrdiff_t dst_stride = band.dst_stride;
+  const std::int64_t read_ahead = band.read_ahead;
+  const std::int64_t write_ahead = band.write_ahead;
+  const std::int64_t dst_stride = band.dst_stride;
   const bool overlaps = band.overlaps;
   const RowTaps* end = band.rows + band.count;
   for (const RowTaps* rows = band.rows; rows != end; ++rows, dst += dst_stride) {
@@ -172,7 +172,7 @@ HWY_NOINLINE void shrink_band(const Shrink& params, std::int64_t tile, const Ban
     for (std::int64_t r = 0; r < patch.repeats; ++r) {
       shrink_patch<In, Out, kTaps>(
           fold, band, load,
-          src + (patch.src_offset + r * patch.src_advance) * std::ptrdiff_t{sizeof(In)},
+          src + (patch.src_offset + r * patch.src_advance) * std::int64_t{sizeof(In)},
           dst + (patch.dst_offset + r * patch.dst_advance) * sizeof(Out), patch.stored, entries,
           taps);
     }

@@ -9,7 +9,7 @@ namespace respool::RESPOOL_TARGET {
 namespace {
 
 // A band's rows stay in the first-level cache from one Step to the next.
-constexpr std::int64_t kShuffleBandBytes = 4096;
+constexpr std::int64_t kShuffleBandBytes = kIsNeon ? 16384 : 4096;
 
 // The Steps of a tile. `Lane` is what one index picks, or void for the bytes of a 16-byte block.
 template <std::int64_t kBytes, class Lane>
@@ -22,7 +22,7 @@ struct Shuffler {
   const std::byte* vectors;
   std::int64_t count;
   std::int64_t loaded;
-  std::ptrdiff_t ahead;
+  std::int64_t ahead;
 
   [[nodiscard]] HWY_INLINE V entry(std::int64_t s) const {
     return hn::Load(D{}, elements<std::uint8_t>(vectors + s * kBytes));
@@ -48,7 +48,7 @@ struct Shuffler {
 
   // Stores to `kRows` rows, `stride` apart.
   template <int kRows, bool kWhole>
-  HWY_INLINE void put(V v, std::byte* to, std::ptrdiff_t stride, std::int64_t bytes) const {
+  HWY_INLINE void put(V v, std::byte* to, std::int64_t stride, std::int64_t bytes) const {
     for (int row = 0; row < kRows; ++row) {
       if constexpr (kWhole) {
         hn::StoreU(v, D{}, elements<std::uint8_t>(to + row * stride));
@@ -91,6 +91,31 @@ struct Shuffler {
              });
   }
 
+  // The same for `kSteps` whole ones that do not repeat.
+  template <int kSteps>
+  HWY_INLINE void go_down_together(std::int64_t s, const Loop& rows, const std::byte* src,
+                                   std::byte* dst) const {
+    std::int64_t from[kSteps];
+    std::int64_t to[kSteps];
+    V where[kSteps];
+    unrolled<kSteps>([&](int i) RESPOOL_BODY {
+      from[i] = windows[s + i];
+      to[i] = steps[s + i].dst_offset;
+      where[i] = entry(s + i);
+    });
+    for_rows(
+        rows, src, dst, [&](auto copies, const std::byte* source, std::byte* row) RESPOOL_BODY {
+          V picked[kSteps];
+          unrolled<kSteps>([&](int i)
+                               RESPOOL_BODY { picked[i] = pick(source + from[i], where[i]); });
+          unrolled<copies>([&](int copy) RESPOOL_BODY {
+            std::byte* start = opaque(row + copy * rows.dst_stride);
+            unrolled<kSteps>([&](int i)
+                                 RESPOOL_BODY { put<1, true>(picked[i], start + to[i], 0, 0); });
+          });
+        });
+  }
+
   // For many Steps: each row goes through them all. The first `whole` store a whole vector.
   HWY_INLINE void go_along(std::int64_t whole, const Loop& rows, const std::byte* src,
                            std::byte* dst) const {
@@ -122,7 +147,9 @@ void shuffle(const Block& block, const Shuffle& params) {
                                         count,
                                         params.loaded_bytes,
                                         params.streams_dst ? fitting * block.rows.dst_stride : 0};
-  const bool goes_down = table.periodic || count <= 2;
+  // NEON's vectors are too short to be worth a table entry each.
+  const bool goes_together = kIsNeon && !table.periodic && block.rows.count >= 4;
+  const bool goes_down = table.periodic || count <= 2 || goes_together;
   const std::int64_t band = goes_down ? fitting : block.rows.count;
   std::int64_t whole = count;
   while (whole > 0 && shuffler.steps[whole - 1].bytes < kBytes) --whole;
@@ -141,9 +168,15 @@ void shuffle(const Block& block, const Shuffle& params) {
         shuffler.go_along(whole, rows, src, dst);
         continue;
       }
-      for (std::int64_t s = 0; s < whole; ++s) shuffler.template go_down<true>(s, rows, src, dst);
-      for (std::int64_t s = whole; s < count; ++s)
-        shuffler.template go_down<false>(s, rows, src, dst);
+      std::int64_t s = 0;
+      if constexpr (kIsNeon) {
+        for (; goes_together && s + 7 <= whole; s += 7)
+          shuffler.template go_down_together<7>(s, rows, src, dst);
+        for (; goes_together && s + 3 <= whole; s += 3)
+          shuffler.template go_down_together<3>(s, rows, src, dst);
+      }
+      for (; s < whole; ++s) shuffler.template go_down<true>(s, rows, src, dst);
+      for (; s < count; ++s) shuffler.template go_down<false>(s, rows, src, dst);
     }
   }
 }

@@ -30,7 +30,7 @@ struct SlidingValues {
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
         parts[i] = Fold{params.power}.add(parts[i], piece.template load<In>(row, i));
       });
-      if constexpr (Fold::kAdds) {
+      if constexpr (Fold::kRounds) {
         // Sums are long, and hardware cannot follow so many rows at once.
         if (kVectors == 4) prefetch_piece<In>(D{}, piece, row, 4 * kLanes<D> * sizeof(In));
         if (HWY_UNLIKELY(++terms % kSumBlock == 0)) carry();
@@ -47,7 +47,7 @@ struct SlidingValues {
       });
     }
     [[nodiscard]] HWY_INLINE hn::Vec<D> value(int i) const {
-      return Fold::kAdds ? hn::Add(carried[i], parts[i]) : parts[i];
+      return Fold::kRounds ? hn::Add(carried[i], parts[i]) : parts[i];
     }
     HWY_INLINE void keep(std::byte* dst) const {
       hn::Vec<D> values[kVectors];
@@ -59,7 +59,7 @@ struct SlidingValues {
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
         values[i] = Fold::combine(piece.template load<T>(dst, i), value(i));
       });
-      if constexpr (Fold::kAdds) {
+      if constexpr (Fold::kRounds) {
         const auto divisor =
             static_cast<double>(params.mean ? params.windows->at(output).divisor : 1);
         unrolled<kVectors>([&](int i) RESPOOL_BODY {
@@ -121,10 +121,10 @@ HWY_INLINE void fold_about(const Block& block, const Sliding& params, const Hing
   typename Kind::template Running<D, Piece> running{params, piece, {}, {}};
   // Only a window with several real taps moves by these.
   const bool moves = hinge.dilation < rows.range->in_count;
-  const std::ptrdiff_t spacing = moves ? hinge.dilation * rows.src_stride : 0;
-  const std::ptrdiff_t dst_step = hinge.outputs > 1 ? hinge.output_step * rows.dst_stride : 0;
+  const std::int64_t spacing = moves ? hinge.dilation * rows.src_stride : 0;
+  const std::int64_t dst_step = hinge.outputs > 1 ? hinge.output_step * rows.dst_stride : 0;
   std::byte* const dst = block.dst + hinge.first_output * rows.dst_stride;
-  std::ptrdiff_t offset = 0;
+  std::int64_t offset = 0;
   const auto start_at = [&](std::int64_t place) RESPOOL_BODY {
     running.start();
     offset =
@@ -159,7 +159,11 @@ HWY_NOINLINE void slide_hinge(const Block& given, const Sliding& given_params, c
       if (kLanes<D> < length && length <= 2 * kLanes<D>)
         return fold(Whole<D, 2>{0, length - kLanes<D>});
     }
-    for_each_plain_piece(d, length, fold);
+    if constexpr (kMostVectors > 4 && std::is_same_v<Kind, SlidingValues<Max<true>, float>>) {
+      for_each_piece<true, false, kMostVectors>(d, length, fold);
+    } else {
+      for_each_plain_piece(d, length, fold);
+    }
   });
 }
 

@@ -13,15 +13,15 @@ template <int kStride, int kTaps, class D, class Fold, class T, class Piece, int
 HWY_INLINE void fold_windows(D d, Fold fold, const T* src, Piece piece, std::int64_t taps,
                              std::int64_t spacing, hn::Vec<D> (&results)[kVectors]) {
   const auto load = [&](std::int64_t x, int i) RESPOOL_BODY {
-    return hn::LoadU(d, src + x + kStride * piece.at(i / kStride) + i % kStride * kLanes<D>);
+    const T* start = as_base<kVectors * kStride>(src + x + kStride * piece.x);
+    return hn::LoadU(d, start + kStride * piece.offset(i / kStride) + i % kStride * kLanes<D>);
   };
   if constexpr (kStride == 2 && kTaps != 0 && sizeof(T) > 1) {
     // Neighbouring taps are the even and odd lanes of the same two loads.
     for (int i = 0; i < kVectors; ++i) {
       const auto low = load(0, 2 * i);
       const auto high = load(0, 2 * i + 1);
-      results[i] =
-          fold.add(fold.start(every_other<false>(d, low, high)), every_other<true>(d, low, high));
+      results[i] = fold_neighbours<Fold>(d, low, high);
       if constexpr (kTaps >= 3) {
         results[i] =
             fold.add(results[i], every_other<false>(d, load(2, 2 * i), load(2, 2 * i + 1)));
@@ -57,8 +57,9 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Stepped& params) {
   const std::byte* first_src = block.src;
   std::byte* first_dst = block.dst;
   // Without a table, every vector loads the same scales.
-  HWY_ALIGN float same[kWidth];
-  hn::Store(hn::Set(Floats{}, params.scale(static_cast<double>(taps))), Floats{}, same);
+  HWY_ALIGN float same[4 * kWidth];
+  const auto scale = hn::Set(Floats{}, params.scale(static_cast<double>(taps)));
+  unrolled<4>([&](int i) RESPOOL_BODY { hn::Store(scale, Floats{}, same + i * kWidth); });
   const bool tabled = params.scales != nullptr;
   [[maybe_unused]] const float* scales =
       tabled ? params.scales + block.columns.range->out_begin * params.pixel : same;
@@ -69,9 +70,10 @@ HWY_NOINLINE void step_rows(D d, const Block& block, const Stepped& params) {
     for_each_piece<true, kPlain>(d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<D> results[Piece::kVectors];
       fold_windows<kStride, kTaps>(d, fold, src, piece, taps, spacing, results);
-      if constexpr (Fold::kAdds) {
+      if constexpr (Fold::kRounds) {
+        const float* own = as_base<Piece::kVectors>(scales + (piece.x & column_mask));
         for (int i = 0; i < Piece::kVectors; ++i) {
-          results[i] = hn::Mul(results[i], hn::LoadU(d, scales + (piece.at(i) & column_mask)));
+          results[i] = hn::Mul(results[i], hn::LoadU(d, own + piece.offset(i)));
         }
       }
       piece.template store<Out>(results, first_dst + y * rows.dst_stride);

@@ -1,54 +1,40 @@
 // Row y of the source becomes column y of the destination.
 #include "kernels/params/transpose.hpp"
-#include "kernels/vector/pieces.hpp"
+#include "kernels/vector/blocks.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-// Lanes in a 16-byte block, within which shuffles are cheap on every target.
 template <class T>
-inline constexpr int kSide = 16 / sizeof(T);
+inline constexpr int kSide = kBlockBytes / sizeof(T);
 
-// Each block of the vector comes from its own row, `stride` bytes after the last.
-template <class D>
-HWY_INLINE hn::Vec<D> load_blocks(D d, const std::byte* src, std::ptrdiff_t stride) {
-  using T = hn::TFromD<D>;
-  if constexpr (kLanes<D> == kSide<T>) {
-    return hn::LoadU(d, elements<T>(src));
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, load_blocks(half, src + kLanes<D> / kSide<T> / 2 * stride, stride),
-                       load_blocks(half, src, stride));
-  }
-}
-
-// A vector's worth of rows by a block's worth of columns, by repeated perfect shuffles.
-template <class D>
-HWY_INLINE void transpose_patch(D d, const std::byte* src, std::ptrdiff_t src_stride,
-                                std::byte* dst, std::ptrdiff_t dst_stride) {
+// `kVectors` vectors' worth of rows by as many blocks' worth of columns.
+template <int kVectors, class D>
+HWY_INLINE void transpose_patch(D d, const std::byte* src, std::int64_t src_stride, std::byte* dst,
+                                std::int64_t dst_stride) {
   using T = hn::TFromD<D>;
   constexpr int kCount = kSide<T>;
-  hn::Vec<D> v[kCount];
-  HWY_UNROLL(16)
-  for (int i = 0; i < kCount; ++i) v[i] = load_blocks(d, src + i * src_stride, kCount * src_stride);
-  HWY_UNROLL(4)
-  for (int round = 1; round < kCount; round *= 2) {
-    hn::Vec<D> mixed[kCount];
-    HWY_UNROLL(8)
-    for (int i = 0; i < kCount / 2; ++i) {
-      mixed[2 * i] = hn::InterleaveLower(d, v[i], v[i + kCount / 2]);
-      mixed[2 * i + 1] = hn::InterleaveUpper(d, v[i], v[i + kCount / 2]);
-    }
-    HWY_UNROLL(16)
-    for (int i = 0; i < kCount; ++i) v[i] = mixed[i];
-  }
-  HWY_UNROLL(16)
-  for (int i = 0; i < kCount; ++i) hn::StoreU(v[i], d, elements<T>(dst + i * dst_stride));
+  hn::Vec<D> v[kVectors][kVectors][kCount];
+  unrolled<kVectors * kCount>([&](int y) RESPOOL_BODY {
+    unrolled<kVectors>([&](int x) RESPOOL_BODY {
+      v[y / kCount][x][y % kCount] = load_parts(d, [&](int block) RESPOOL_BODY {
+        return as_base<kVectors>(src + (block * kCount + y) * src_stride) + x * kBlockBytes;
+      });
+    });
+  });
+  unrolled<kVectors * kVectors>(
+      [&](int i) RESPOOL_BODY { transpose_blocks(v[i % kVectors][i / kVectors]); });
+  unrolled<kVectors * kCount>([&](int x) RESPOOL_BODY {
+    T* row = as_base<kVectors>(elements<T>(dst + x * dst_stride));
+    unrolled<kVectors>([&](int y) RESPOOL_BODY {
+      hn::StoreU(v[y][x / kCount][x % kCount], d, row + y * kLanes<D>);
+    });
+  });
 }
 
 // The last patch on either side overlaps its neighbour. The longer side is walked in order.
-template <class D>
+template <int kVectors = 1, class D>
 HWY_INLINE void transpose_patches(D d, const Block& block) {
   using T = hn::TFromD<D>;
   const std::int64_t rows = block.rows.count;
@@ -56,21 +42,28 @@ HWY_INLINE void transpose_patches(D d, const Block& block) {
   if constexpr (kLanes < D >> kSide<T>) {
     if (rows < kLanes<D>) return transpose_patches(hn::Half<D>{}, block);
   }
+  if constexpr (kIsNeon && kVectors == 1 && sizeof(T) == 4) {
+    // Two vectors to a side move in pairs, which is worth a little more overlap.
+    const auto suits = [](std::int64_t side) {
+      return side >= 32 || side % 8 == 0 || (side > 8 && side % 8 > 4);
+    };
+    if (suits(rows) && suits(columns)) return transpose_patches<2>(d, block);
+  }
   struct Side {
     std::int64_t length;
     std::int64_t patch;
-    std::ptrdiff_t src_stride;
-    std::ptrdiff_t dst_stride;
+    std::int64_t src_stride;
+    std::int64_t dst_stride;
   };
-  Side outer{rows, kLanes<D>, block.rows.src_stride, sizeof(T)};
-  Side inner{columns, kSide<T>, sizeof(T), block.columns.dst_stride};
+  Side outer{rows, kVectors * kLanes<D>, block.rows.src_stride, sizeof(T)};
+  Side inner{columns, kVectors * kSide<T>, sizeof(T), block.columns.dst_stride};
   if (rows > columns) std::swap(outer, inner);
   for (std::int64_t next = 0; next < outer.length; next += outer.patch) {
     const std::int64_t y = std::min(next, outer.length - outer.patch);
     const std::byte* src = block.src + y * outer.src_stride;
     std::byte* dst = block.dst + y * outer.dst_stride;
     for (std::int64_t left = inner.length - inner.patch;;) {
-      transpose_patch(d, src, block.rows.src_stride, dst, block.columns.dst_stride);
+      transpose_patch<kVectors>(d, src, block.rows.src_stride, dst, block.columns.dst_stride);
       if (left == 0) break;
       const std::int64_t advance = std::min(left, inner.patch);
       left -= advance;
@@ -112,8 +105,8 @@ template <class T, bool kToPlanes>
 bool try_pixels(const Block& block) {
   const std::int64_t pixels = kToPlanes ? block.rows.count : block.columns.count;
   const std::int64_t channels = kToPlanes ? block.columns.count : block.rows.count;
-  const std::ptrdiff_t stride = kToPlanes ? block.rows.src_stride : block.columns.dst_stride;
-  if (pixels < 16 || stride != channels * static_cast<std::ptrdiff_t>(sizeof(T))) return false;
+  const std::int64_t stride = kToPlanes ? block.rows.src_stride : block.columns.dst_stride;
+  if (pixels < 16 || stride != channels * static_cast<std::int64_t>(sizeof(T))) return false;
   if (channels == 2) convert_pixels<T, 2, kToPlanes>(block, pixels);
   if (channels == 3) convert_pixels<T, 3, kToPlanes>(block, pixels);
   if (channels == 4) convert_pixels<T, 4, kToPlanes>(block, pixels);

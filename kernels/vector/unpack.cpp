@@ -58,7 +58,7 @@ void unpack(const Block& given, const Unpack& given_params) {
   const Unpack params = given_params;
   const Range columns = *block.columns.range;
   const Range range = *block.rows.range;
-  const auto apply = Affine::of(params.factors);
+  const auto apply = Affine<Out>::of(params.factors);
   const std::int64_t stored = std::min(columns.out_count, kWidth);
   for (std::int64_t y = 0; y < range.out_count; ++y) {
     const std::int64_t entry = (range.out_begin + y) * params.across->pitch;
@@ -95,9 +95,11 @@ void unpack(const Block& given, const Unpack& given_params) {
 }  // namespace
 
 Kernel<Unpack> find(const Unpack& params) {
-  return WalkedTypes::find(params.dst_type, [&]<class Out>() {
+  const auto make = [&]<class Out>() {
     return params.channels == 3 ? unpack<Out, 3> : unpack<Out, 4>;
-  });
+  };
+  return is_float(params.dst_type) ? WalkedTypes::find(params.dst_type, make)
+                                   : ByteTypes::find(params.dst_type, make);
 }
 
 }  // namespace respool::RESPOOL_TARGET

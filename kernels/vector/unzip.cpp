@@ -11,7 +11,7 @@ template <class Out>
 void unzip(const Block& given, const Unzip& params) {
   constexpr int kChannels = kUnzippedChannels;
   const Block block = given;
-  const auto apply = Affine::of(params.factors);
+  const auto apply = Affine<Out>::of(params.factors);
   Operands own[kChannels];
   for (int c = 0; c < kChannels; ++c) {
     own[c] = {all(params.factors.scales[c]), all(params.factors.biases[c])};
@@ -35,7 +35,7 @@ void unzip(const Block& given, const Unzip& params) {
 }  // namespace
 
 Kernel<Unzip> find(const Unzip& params) {
-  return FloatTypes::find(params.dst_type, []<class Out>() { return unzip<Out>; });
+  return AllTypes::find(params.dst_type, []<class Out>() { return unzip<Out>; });
 }
 
 }  // namespace respool::RESPOOL_TARGET

@@ -12,10 +12,11 @@
 #include <type_traits>
 
 #include "kernels/kinds.hpp"
+#include "tables/portable.hpp"
 #include "tables/types.hpp"
 
 // A lambda needs its target spelled out, and is only a way to share a loop's body.
-#define RESPOOL_BODY __attribute__((always_inline)) HWY_ATTR
+#define RESPOOL_BODY RESPOOL_ALWAYS_INLINE HWY_ATTR
 
 namespace respool::avx2 {
 const KernelSet& kernel_set();
@@ -38,16 +39,24 @@ constexpr Vectors vectors_of_target() {
   if (HWY_TARGET == HWY_AVX3_DL) return kAvx512VbmiVectors;
   if (HWY_TARGET == HWY_AVX3) return kAvx512Vectors;
   if (HWY_TARGET == HWY_AVX2) return kAvx2Vectors;
+  if (HWY_TARGET == HWY_WASM) return kWasmVectors;
   return HWY_TARGET == HWY_SSE4 ? kSse4Vectors : kNeonVectors;
 }
 
 inline constexpr Vectors kTarget = vectors_of_target();
 static_assert(kTarget.bytes == kLanes<Bytes>);
 
+// These have no instructions for float16, nor shifts that differ by lane.
+inline constexpr bool kIsBasic = HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_WASM;
+
+inline constexpr bool kIsNeon = HWY_ARCH_ARM;
+
+inline constexpr int kRegisters = kTarget.masks || kIsNeon ? 32 : 16;
+
 const KernelSet& kernel_set();
 
 #define RESPOOL_DECLARE_FINDER(Name) Kernel<Name> find(const Name& params);
-RESPOOL_KINDS(RESPOOL_DECLARE_FINDER)
+RESPOOL_KERNELS(RESPOOL_DECLARE_FINDER)
 #undef RESPOOL_DECLARE_FINDER
 
 // AVX2's kernel if this target's vectors are wider and `prefers` it, else null. Even a masked

@@ -19,6 +19,7 @@ template <int kCount, class Weight = float>
 struct FilterCourse {
   static constexpr int kTaps = kCount;
   static constexpr bool kSharesTaps = true;  // Two outputs may have the very same.
+  static constexpr int kSteadyStride = 0;
   const std::int32_t* sources;
   const std::int32_t* end;
   const Weight* weights;
@@ -47,11 +48,14 @@ struct FilterCourse {
   [[nodiscard]] static HWY_INLINE float scale() { return 1; }
 };
 
-// Each turn is a source, or padding. `kStride` is 0 when the stride is not fixed.
+// Each turn is a source, or padding. `kStride` is less than `kCount`, or 0 when the stride is not
+// fixed.
 template <int kCount, int kStride = 0>
 struct WindowCourse {
   static constexpr int kTaps = kCount;
   static constexpr bool kSharesTaps = false;
+  // Between its borders, such a walk has a loop without tests. Wider vectors gain too little.
+  static constexpr int kSteadyStride = kIsNeon ? kStride : 0;
   std::int64_t last;
   std::int64_t stride;
   std::uint64_t real_count;
@@ -72,13 +76,19 @@ struct WindowCourse {
   }
   [[nodiscard]] HWY_INLINE std::int64_t last_turn() const { return last; }
   [[nodiscard]] HWY_INLINE std::int64_t turn_after(std::int64_t turn) const {
-    return kStride == 1 ? turn + 1 : std::max(turn + 1, last + 1 - kTaps);
+    return kStride != 0 ? turn + 1 : std::max(turn + 1, last + 1 - kTaps);
   }
   [[nodiscard]] HWY_INLINE bool is_real(std::int64_t turn) const {
     return static_cast<std::uint64_t>(turn) < real_count;
   }
   [[nodiscard]] static HWY_INLINE std::int64_t source(std::int64_t turn) { return turn; }
   [[nodiscard]] static HWY_INLINE float weight(int /*t*/) { return 1; }
+  // How many outputs from this one have no padding.
+  [[nodiscard]] HWY_INLINE std::int64_t steady_outputs() const {
+    return last + 1 < kTaps
+               ? 0
+               : (static_cast<std::int64_t>(real_count) - last + kStride - 1) / kStride;
+  }
   [[nodiscard]] HWY_INLINE float scale() const {
     static constexpr float kReciprocals[] = {0,        1,        1 / 2.0F, 1 / 3.0F,
                                              1 / 4.0F, 1 / 5.0F, 1 / 6.0F, 1 / 7.0F};
@@ -89,6 +99,21 @@ struct WindowCourse {
   }
 };
 
+// Calls `body(course)`, with a usual stride as a constant.
+template <int kTaps, class Body>
+HWY_INLINE void with_fixed_stride(const WindowCourse<kTaps>& course, const Body& body) {
+  if (course.stride == 1) return body(std::bit_cast<WindowCourse<kTaps, 1>>(course));
+  if constexpr (kTaps == 3) {
+    if (course.stride == 2) return body(std::bit_cast<WindowCourse<kTaps, 2>>(course));
+  }
+  body(course);
+}
+
+template <int kTaps, class Body>
+HWY_INLINE void with_fixed_stride(const FilterCourse<kTaps>& course, const Body& body) {
+  body(course);
+}
+
 // Takes `kVectors` vectors through the next `outputs` of the course, of which there are some.
 template <int kVectors, class D = Floats, class Course, class Fold, class Produce, class Consume>
 HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const Produce& produce,
@@ -97,41 +122,61 @@ HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const
   using V = hn::Vec<D>;
   V held[kTaps * kVectors];
   unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY { held[i] = hn::Zero(D{}); });
-  for (std::int64_t turn = course.last_turn() + 1 - kTaps;;) {
+  const auto take = [&](std::int64_t turn, bool is_real) RESPOOL_BODY {
     V newest[kVectors];
-    if (HWY_LIKELY(course.is_real(turn))) {
+    if (HWY_LIKELY(is_real)) {
       produce(course.source(turn), newest);
     } else {
       unrolled<kVectors>([&](int i) RESPOOL_BODY { newest[i] = Fold::identity(D{}); });
     }
     unrolled<(kTaps - 1) * kVectors>([&](int i) RESPOOL_BODY { held[i] = held[i + kVectors]; });
     unrolled<kVectors>([&](int i) RESPOOL_BODY { held[(kTaps - 1) * kVectors + i] = newest[i]; });
+  };
+  const auto give = [&](float scale) RESPOOL_BODY {
+    V results[kVectors];
+    unrolled<kVectors>([&](int i) RESPOOL_BODY {
+      V sum = fold.start(held[i], course.weight(0));
+      unrolled<kTaps - 1>([&](int t) RESPOOL_BODY {
+        sum = fold.add(sum, held[(t + 1) * kVectors + i], course.weight(t + 1));
+      });
+      results[i] = Fold::finish(sum, scale);
+    });
+    consume(results);
+  };
+  for (std::int64_t turn = course.last_turn() + 1 - kTaps;;) {
+    take(turn, course.is_real(turn));
     if (turn != course.last_turn()) {
       ++turn;
       continue;
     }
     do {
-      V results[kVectors];
-      unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        V sum = fold.start(held[i], course.weight(0));
-        unrolled<kTaps - 1>([&](int t) RESPOOL_BODY {
-          sum = fold.add(sum, held[(t + 1) * kVectors + i], course.weight(t + 1));
-        });
-        results[i] = Fold::finish(sum, course.scale());
-      });
-      consume(results);
+      give(course.scale());
       if (--outputs == 0) return;
       course.advance();
     } while (Course::kSharesTaps && turn == course.last_turn());
+    if constexpr (Course::kSteadyStride != 0) {
+      // After a round each held result is back in its own register, so none need move.
+      constexpr int kRound = Course::kSteadyStride == 1 ? kTaps : 2;
+      for (std::int64_t left = std::min(course.steady_outputs(), outputs); left >= kRound;
+           left -= kRound) {
+        unrolled<kRound>([&](int /*output*/) RESPOOL_BODY {
+          unrolled<Course::kSteadyStride>([&](int /*step*/) RESPOOL_BODY { take(++turn, true); });
+          give(1.0F / kTaps);
+        });
+        course.advance(kRound);
+        outputs -= kRound;
+      }
+      if (outputs == 0) return;
+    }
     turn = course.turn_after(turn);
   }
 }
 
-inline constexpr int kRegisters = kPartsAreCheap || HWY_ARCH_ARM ? 32 : 16;
-
 // How many vectors a walk may take at once before its held results leave the registers.
 template <int kTaps>
-inline constexpr int kMostWalkedVectors = kTaps <= (kRegisters == 32 ? 5 : 3) ? 4 : 2;
+inline constexpr int kMostWalkedVectors = kTaps == 2                            ? kMostVectors
+                                          : kTaps <= (kRegisters == 32 ? 5 : 3) ? 4
+                                                                                : 2;
 
 // `make.operator()<kTaps>()` for the entry of `kList` that is `taps`.
 template <const auto& kList, std::size_t kIndex = 0, class Make>

@@ -1,6 +1,9 @@
 // A walk along one output row with channels in lanes. Each source pixel is a fold across rows.
 #pragma once
 
+#include <utility>
+
+#include "kernels/vector/across.hpp"
 #include "kernels/vector/walk.hpp"
 #include "tables/arena.hpp"
 
@@ -11,7 +14,7 @@ namespace respool::RESPOOL_TARGET {
 struct PixelRow {
   std::int64_t count = 0;
   const std::byte* rows[kMostFusedTaps];
-  float weights[kMostFusedTaps];
+  float weights[kMostFusedTaps]{};
   float scale = 1;
 };
 
@@ -20,20 +23,20 @@ struct Segment {
   std::byte* dst;
   std::int64_t outputs;
   Lookahead writes;
-  std::ptrdiff_t share;
+  std::int64_t share;
 };
 
-template <class In, class Out, class Course, class Fold, class Piece>
-HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels,
-                             const PixelRow& row, Piece piece, const Segment& given) {
+// `row` has at least one source.
+template <class In, class Out, class Course, class Fold, class Row, class Piece>
+HWY_INLINE void walk_row(const Course& course, Fold fold, const Loop& pixels, const Row& row,
+                         Piece piece, Segment segment) {
   constexpr int kVectors = Piece::kVectors;
   using Results = hn::Vec<Floats>[kVectors];
-  const std::ptrdiff_t src_stride = pixels.src_stride;
-  const std::ptrdiff_t dst_stride = pixels.dst_stride;
+  const std::int64_t src_stride = pixels.src_stride;
+  const std::int64_t dst_stride = pixels.dst_stride;
   const std::int64_t count = row.count;
-  Segment segment = given;
   const auto produce = [&](std::int64_t source, Results& sums) RESPOOL_BODY {
-    const std::ptrdiff_t offset = source * src_stride;
+    const std::int64_t offset = source * src_stride;
     const auto load = [&](std::int64_t t, int i)
                           RESPOOL_BODY { return piece.template load<In>(row.rows[t] + offset, i); };
     const auto add = [&](std::int64_t t) RESPOOL_BODY {
@@ -54,10 +57,31 @@ HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels
   const auto consume = [&](const Results& results) RESPOOL_BODY {
     piece.template store<Out>(results, segment.dst);
     segment.dst += dst_stride;
-    if (segment.share == 0) return;
+    if (!kMayPrefetch || segment.share == 0) return;
     segment.writes.template advance<kVectors * kWidth * sizeof(Out)>(segment.share);
   };
   walk<kVectors>(course, fold, segment.outputs, produce, consume);
+}
+
+template <class In, class Out, class Course, class Fold, class Piece>
+HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels,
+                             const PixelRow& row, Piece piece, const Segment& segment) {
+  // NEON is bound by its instructions, so the usual window is worth a walk with none to spare.
+  if constexpr (kIsNeon && Piece::kVectors >= 4) {
+    if (row.count == Course::kTaps) {
+      HeldTaps<Course::kTaps> square{.rows = {}, .weights = {}, .scale = row.scale};
+      unrolled<Course::kTaps>([&](int t) RESPOOL_BODY {
+        square.rows[t] = row.rows[t] + piece.x * sizeof(In);
+        square.weights[t] = row.weights[t];
+      });
+      Segment moved = segment;
+      moved.dst += std::exchange(piece.x, 0) * sizeof(Out);
+      return with_fixed_stride(course, [&](const auto& fixed) RESPOOL_BODY {
+        walk_row<In, Out>(fixed, fold, pixels, square, piece, moved);
+      });
+    }
+  }
+  walk_row<In, Out>(course, fold, pixels, row, piece, segment);
 }
 
 // Covers the channels with pieces of up to `kMost` vectors. Where partial vectors are slow, there
@@ -65,6 +89,12 @@ HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels
 template <int kMost, class Body>
 HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
   std::int64_t x = 0;
+  if constexpr (kMost >= 8) {
+    for (; length - x >= 8 * kWidth; x += 8 * kWidth) body(Whole<Floats, 8>{x}, 8 * kWidth);
+    if (const std::int64_t left = length - x; 5 * kWidth < left && left <= 6 * kWidth) {
+      return body(Whole<Floats, 6, true>{x, left - kWidth}, left);
+    }
+  }
   if constexpr (kMost >= 4) {
     for (; length - x >= 4 * kWidth; x += 4 * kWidth) body(Whole<Floats, 4>{x}, 4 * kWidth);
     if (const std::int64_t left = length - x; 2 * kWidth < left && left <= 3 * kWidth) {
@@ -101,7 +131,7 @@ struct Turns {
 // With short turns, memory is crossed almost in order, and can be fetched that way.
 template <class Out>
 Turns choose_turns(const Block& block, int taps, bool streams_dst) {
-  const std::int64_t segment_bytes = streams_dst ? 8 << 10 : 64 << 10;
+  const std::int64_t segment_bytes = streams_dst && kMayPrefetch ? 8 << 10 : 64 << 10;
   const std::int64_t fitting = segment_bytes / (block.columns.count * std::int64_t{sizeof(Out)});
   // Each walk starts afresh, which must be worth it. Narrow types wait for arithmetic, not memory.
   const std::int64_t least = (sizeof(Out) == 2 ? 10 : 5) * taps;

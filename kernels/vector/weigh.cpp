@@ -10,7 +10,7 @@ namespace {
 // Two output rows of a long filter, whose sources overlap.
 struct RowPair {
   const std::byte* src;
-  std::ptrdiff_t stride;
+  std::int64_t stride;
   const float* upper_weights;
   const float* lower_weights;
   // Source rows that only the upper one weighs, that both do, and that only the lower one does.
@@ -32,9 +32,9 @@ HWY_INLINE void weigh_two(const RowPair& rows, Piece piece) {
   const float* upper_weight = rows.upper_weights;
   const float* lower_weight = rows.lower_weights;
   const std::int64_t total = rows.counts[0] + rows.counts[1] + rows.counts[2];
-  std::ptrdiff_t offset = 0;
+  std::int64_t offset = 0;
   Lookahead coming = Lookahead::at(rows.src, total * rows.stride + piece.at(0) * sizeof(In));
-  std::ptrdiff_t hop = kHalf;
+  std::int64_t hop = kHalf;
   const auto add_rows = [&](std::int64_t count, auto to_upper, auto to_lower) RESPOOL_BODY {
     HWY_UNROLL(1)
     for (; count > 0; --count, offset += rows.stride) {
@@ -77,8 +77,8 @@ HWY_NOINLINE bool try_two_rows(const FilterTaps& upper, const FilterTaps& lower,
                      dst,
                      dst + block.rows.dst_stride,
                      prefetches};
-  std::int64_t x = 0;
-  for (; x + 4 * kWidth <= length; x += 4 * kWidth) weigh_two<In, Out>(rows, Whole<Floats, 4>{x});
+  std::int64_t x = for_each_wide_piece<kMostVectors>(
+      Floats{}, length, [&](auto piece) RESPOOL_BODY { weigh_two<In, Out>(rows, piece); });
   for (; x < length; x += 2 * kWidth) {
     const std::int64_t last = std::min(x + kWidth, length - kWidth);
     const std::int64_t first = std::min(x, last - 1);
@@ -133,17 +133,69 @@ void weigh_few(const Block& block, const Weigh& params) {
   }
   const bool prefetches = std::is_same_v<Out, float> && params.streams_dst;
   for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst) RESPOOL_BODY {
-    for_each_piece<kPartsAreCheap>(Floats{}, length, [&](auto piece) RESPOOL_BODY {
-      if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, 8 * kFarAhead);
-      fold_in_registers<In, Out>(Floats{}, Weighted{}, taps, piece, dst);
-    });
+    for_each_piece<kPartsAreCheap, false, kMostVectors>(
+        Floats{}, length, [&](auto piece) RESPOOL_BODY {
+          if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, 8 * kFarAhead);
+          fold_in_registers<In, Out>(Floats{}, Weighted{}, taps, piece, dst);
+        });
   });
+}
+
+// For an axis that grows: neighbouring outputs with the very same sources share their loads.
+template <int kTaps>
+void weigh_shared(const Block& given, const Weigh& params) {
+  const Block block = given;
+  const Filter filter = *params.filter;
+  if (block.columns.count < 4 * kWidth) return weigh_few<float, float, kTaps>(block, params);
+  for (std::int64_t j = 0, outputs = 0; j < block.rows.count; j += outputs) {
+    const FilterTaps taps = filter_taps(block, filter, j);
+    const auto shares = [&](const std::int32_t* sources) RESPOOL_BODY {
+      bool same = true;
+      unrolled<kTaps>([&](int t) RESPOOL_BODY { same = same && sources[t] == taps.sources[t]; });
+      return same;
+    };
+    outputs = 1;
+    while (j + outputs < block.rows.count && shares(taps.sources + outputs * filter.pitch))
+      ++outputs;
+    const HeldTaps<kTaps> held = hold<kTaps>(taps);
+    for_each_piece<false, false, kTaps == 2 ? kMostVectors : 4>(
+        Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+          constexpr int kVectors = Piece::kVectors;
+          hn::Vec<Floats> sources[kTaps * kVectors];
+          unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY {
+            // GCC would copy vectors that stay out of the registers of a load of four.
+            const auto* row = piece.template start<float>(held.row(i / kVectors));
+            sources[i] = hn::LoadU(Floats{}, row + piece.offset(i % kVectors));
+          });
+          const float* weights = taps.weights;
+          std::byte* dst = block.dst + j * block.rows.dst_stride;
+          for (std::int64_t left = outputs;;
+               weights += filter.pitch, dst += block.rows.dst_stride) {
+            hn::Vec<Floats> sums[kVectors];
+            unrolled<kTaps * kVectors>([&](int i) RESPOOL_BODY {
+              auto& sum = sums[i % kVectors];
+              sum = i < kVectors ? Weighted{}.start(sources[i], weights[0])
+                                 : Weighted{}.add(sum, sources[i], weights[i / kVectors]);
+            });
+            piece.template store<float>(sums, dst);
+            if (--left == 0) break;
+          }
+        });
+  }
 }
 
 }  // namespace
 
 Kernel<Weigh> find(const Weigh& params) {
   if (params.precise) return find_wide(params);
+  // NEON's loads and stores compete for the same two units.
+  if constexpr (kIsNeon) {
+    if (params.src_type == DataType::float32 && params.dst_type == DataType::float32 &&
+        params.filter->step < 0.6) {
+      if (params.filter->most_taps == 2) return weigh_shared<2>;
+      if (params.filter->most_taps == 4) return weigh_shared<4>;
+    }
+  }
   return find_conversion<AllTypes, FloatTypes>(params, [&]<class In, class Out>() {
     switch (params.filter->most_taps) {
       case 2:

@@ -7,7 +7,8 @@ namespace respool::RESPOOL_TARGET {
 namespace {
 
 // `In` and `Out` are int16, or uint8 for samples of either sign.
-template <class In, class Out, int kTaps>
+template <class In, class Out, int kTaps,
+          Products kProducts = sizeof(In) == 2 ? usual_products(kTaps) : Products::rounded>
 void round_products(const Block& block, const WeighBytes& params) {
   const Loop rows = block.rows;
   const std::byte* src = block.src;
@@ -19,43 +20,45 @@ void round_products(const Block& block, const WeighBytes& params) {
   const int src_middle = middle_of(params.src_type);
   const int dst_middle = middle_of(params.dst_type);
   const bool prefetches = params.streams_dst;
-  with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
-    for (std::int64_t j = 0; j < rows.count; ++j) {
-      const std::byte* from[kTaps];
-      hn::Vec<D> weights[kTaps];
-      unrolled<kTaps>([&](int t) RESPOOL_BODY {
-        from[t] = src + (first_sources[j * pitch + t] - first_input) * rows.src_stride;
-        weights[t] = hn::Set(d, first_weights[j * pitch + t]);
-      });
-      std::byte* to = dst + j * rows.dst_stride;
-      pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
-        hn::Vec<D> sums[Piece::kVectors];
-        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
-          auto sum = hn::Zero(d);
+  with_short_pieces<kMostVectors / 2>(
+      block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
+        for (std::int64_t j = 0; j < rows.count; ++j) {
+          const std::byte* from[kTaps];
+          hn::Vec<D> weights[kTaps];
           unrolled<kTaps>([&](int t) RESPOOL_BODY {
-            auto x = load_shorts<In>(piece, from[t], i);
-            if constexpr (sizeof(In) == 1) x = for_product(x, src_middle);
-            sum = add_product < sizeof(In) == 2 && kTaps == 2 > (t, sum, x, weights[t]);
+            from[t] = src + (first_sources[j * pitch + t] - first_input) * rows.src_stride;
+            weights[t] = hn::Set(d, first_weights[j * pitch + t]);
           });
-          sums[i] = sizeof(Out) == 1 ? whole_levels(sum) : sum;
-        });
-        store_shorts<Out>(piece, sums, dst_middle, to);
-        if (sizeof(Out) == 1 && HWY_UNLIKELY(prefetches)) prefetch(to, piece.at(0) + 2 * kFarAhead);
+          std::byte* to = dst + j * rows.dst_stride;
+          pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
+            hn::Vec<D> sums[Piece::kVectors];
+            unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+              auto sum = hn::Zero(d);
+              unrolled<kTaps>([&](int t) RESPOOL_BODY {
+                auto x = load_shorts<In>(piece, from[t], i);
+                if constexpr (sizeof(In) == 1) x = for_product(x, src_middle);
+                sum = add_product<kProducts>(t, sum, x, weights[t]);
+              });
+              sums[i] = sizeof(Out) == 1 ? whole_levels(sum) : sum;
+            });
+            store_shorts<Out>(piece, sums, dst_middle, to);
+            if (sizeof(Out) == 1 && HWY_UNLIKELY(prefetches))
+              prefetch(to, piece.at(0) + 2 * kFarAhead);
+          });
+        }
       });
-    }
-  });
 }
 
 // Two output rows, whose sources are taken two at a time.
 struct SummedRows {
   // Offsets of sources: the upper one's first, and the lower one's first that is not shared.
-  std::ptrdiff_t upper;
-  std::ptrdiff_t lower;
+  std::int64_t upper;
+  std::int64_t lower;
   // The last source of each, which stands in for the one beyond it.
-  std::ptrdiff_t upper_last;
-  std::ptrdiff_t lower_last;
-  const std::int16_t* upper_weights;
-  const std::int16_t* lower_weights;
+  std::int64_t upper_last;
+  std::int64_t lower_last;
+  // Where the weights of each start in the filter.
+  std::int64_t entries[2];
   // The pairs that only the upper one weighs, that both do, and that only the lower one does.
   std::int64_t counts[3];
 };
@@ -79,18 +82,19 @@ HWY_INLINE SummedRows pair_up(const Block& block, const Filter& filter, std::int
           row(start + 2 * shared),
           row(shares ? last[1] : last[0]),
           row(last[1]),
-          filter.fixed.weights + outputs[0] * filter.pitch,
-          filter.fixed.weights + outputs[1] * filter.pitch + (start - first[1]),
+          {outputs[0] * filter.pitch, outputs[1] * filter.pitch + (start - first[1])},
           {pairs[0] - shared, shared, pairs[1] - shared}};
 }
 
-template <class In, class Out>
+// Weights of two parts, high and low, have a sum for each.
+template <class In, class Out, int kParts = 1>
 void sum_products(const Block& given, const WeighBytes& params) {
   const Block block = given;
   const Filter filter = *params.filter;
-  const std::ptrdiff_t stride = block.rows.src_stride;
+  const std::int64_t stride = block.rows.src_stride;
   const int shift = sum_shift(filter.fixed, params.src_type);
-  const std::int32_t start = (1 << (shift - 1)) - (middle_of(params.src_type) << filter.fixed.bits);
+  const std::int32_t start = sum_start(filter.fixed, params.src_type);
+  const std::int16_t* const parts[] = {filter.fixed.weights, filter.fixed.low_weights};
   const int dst_middle = middle_of(params.dst_type);
   // While two output rows are folded, the source rows that the next two add are fetched.
   const std::int64_t coming =
@@ -98,43 +102,46 @@ void sum_products(const Block& given, const WeighBytes& params) {
           ? 2 * std::min<std::int64_t>(static_cast<std::int64_t>(filter.step + 0.9),
                                        filter.most_taps)
           : 0;
-  with_short_pieces(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
+  constexpr bool kHasFraction = kParts == 1 || sizeof(In) == 2;
+  constexpr int kMost = kParts == 1 ? kMostVectors / 2 : kRegisters / 16;
+  with_short_pieces<kMost>(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
     const hn::Repartition<std::int32_t, D> ints;
     for (std::int64_t j = 0; j < block.rows.count; j += 2) {
       const std::int64_t next = std::min(j + 1, block.rows.count - 1);
       const SummedRows rows = pair_up(block, filter, j, next);
       pieces([&]<class Piece>(Piece piece) RESPOOL_BODY {
         constexpr int kVectors = Piece::kVectors;
-        hn::Vec<decltype(ints)> sums[2][2 * kVectors];
-        unrolled<2 * kVectors>(
-            [&](int i) RESPOOL_BODY { sums[0][i] = sums[1][i] = hn::Set(ints, start); });
-        const std::int16_t* weights[] = {rows.upper_weights, rows.lower_weights};
+        // Each part of each output row has a line of sums.
+        hn::Vec<decltype(ints)> sums[2 * kParts][2 * kVectors];
+        unrolled<2 * kParts>([&](int line) RESPOOL_BODY {
+          unrolled<2 * kVectors>([&](int i) RESPOOL_BODY {
+            sums[line][i] = hn::Set(ints, line % kParts == 0 ? start : 0);
+          });
+        });
+        std::int64_t entries[] = {rows.entries[0], rows.entries[1]};
         Lookahead next_rows = Lookahead::at(block.src, rows.lower_last + stride + piece.at(0));
-        if (piece.at(0) % kLine < kVectors * kLanes<D>) {
+        if (kMayPrefetch && piece.at(0) % kLine < kVectors * kLanes<D>) {
           HWY_UNROLL(1)
           for (std::int64_t i = 0; i < coming; ++i) next_rows.advance<1, Needed::later>(stride);
         }
-        std::ptrdiff_t row = rows.upper;
+        std::int64_t row = rows.upper;
         const auto add_rows = [&]<int kFirst, int kCount>(std::int64_t pairs,
-                                                          std::ptrdiff_t last) RESPOOL_BODY {
+                                                          std::int64_t last) RESPOOL_BODY {
           HWY_UNROLL(1)
           for (; pairs > 0; --pairs) {
-            const std::ptrdiff_t second = row == last ? row : row + stride;
-            hn::Vec<D> both[kCount];
-            unrolled<kCount>([&](int r) RESPOOL_BODY {
-              std::int32_t two = 0;
-              hwy::CopyBytes<sizeof two>(weights[kFirst + r], &two);
-              both[r] = hn::BitCast(d, hn::Set(ints, two));
-              weights[kFirst + r] += 2;
+            const std::int64_t second = row == last ? row : row + stride;
+            hn::Vec<D> both[kCount * kParts];
+            unrolled<kCount * kParts>([&](int line) RESPOOL_BODY {
+              both[line] =
+                  load_weight_pair(d, parts[line % kParts] + entries[kFirst + line / kParts]);
             });
+            unrolled<kCount>([&](int r) RESPOOL_BODY { entries[kFirst + r] += 2; });
             unrolled<kVectors>([&](int i) RESPOOL_BODY {
               const auto a = load_shorts<In>(piece, block.src + row, i);
               const auto b = load_shorts<In>(piece, block.src + second, i);
-              const auto low = hn::InterleaveLower(d, a, b);
-              const auto high = hn::InterleaveUpper(d, a, b);
-              unrolled<kCount>([&](int r) RESPOOL_BODY {
-                sums[kFirst + r][2 * i] = add_pairs(sums[kFirst + r][2 * i], low, both[r]);
-                sums[kFirst + r][2 * i + 1] = add_pairs(sums[kFirst + r][2 * i + 1], high, both[r]);
+              unrolled<kCount * kParts>([&](int line) RESPOOL_BODY {
+                auto& own = sums[kFirst * kParts + line];
+                add_weighted(own[2 * i], own[2 * i + 1], a, b, both[line]);
               });
             });
             row += 2 * stride;
@@ -145,11 +152,18 @@ void sum_products(const Block& given, const WeighBytes& params) {
         row = rows.lower;
         add_rows.template operator()<1, 1>(rows.counts[2], rows.lower_last);
         unrolled<2>([&](int r) RESPOOL_BODY {
+          const auto total = [&](int i) RESPOOL_BODY {
+            auto sum = sums[r * kParts][i];
+            if constexpr (kParts == 2) {
+              sum = hn::Add(
+                  sum, shift_down(sums[r * kParts + 1][i], hn::Set(ints, filter.fixed.low_bits)));
+            }
+            return shift_down(sum, hn::Set(ints, shift));
+          };
           hn::Vec<D> values[kVectors];
           unrolled<kVectors>([&](int i) RESPOOL_BODY {
-            values[i] = pack_blocks(d, shift_down(sums[r][2 * i], hn::Set(ints, shift)),
-                                    shift_down(sums[r][2 * i + 1], hn::Set(ints, shift)));
-            if constexpr (sizeof(Out) == 1) values[i] = whole_levels(values[i]);
+            values[i] = pack_blocks(d, total(2 * i), total(2 * i + 1));
+            if constexpr (sizeof(Out) == 1 && kHasFraction) values[i] = whole_levels(values[i]);
           });
           store_shorts<Out>(piece, values, dst_middle,
                             block.dst + (r == 0 ? j : next) * block.rows.dst_stride);
@@ -176,6 +190,12 @@ Kernel<WeighBytes> find_for_output(const WeighBytes& params) {
 }  // namespace
 
 Kernel<WeighBytes> find(const WeighBytes& params) {
+  const FixedPoint& fixed = params.filter->fixed;
+  if (fixed.rounding == Rounding::whole) return sum_products<std::uint8_t, std::uint8_t, 2>;
+  if (fixed.low_weights != nullptr) return sum_products<std::int16_t, std::uint8_t, 2>;
+  if (fixed.rounding == Rounding::truncated && !fixed.sums) {
+    return round_products<std::int16_t, std::uint8_t, 2, Products::truncated>;
+  }
   return params.dst_type == DataType::int16 ? find_for_output<std::int16_t>(params)
                                             : find_for_output<std::uint8_t>(params);
 }

@@ -13,7 +13,7 @@ void weigh_pixels(const Block& block, const WeighPixels& params) {
   const auto course = FilterCourse<kTaps>::of(params.walked, *block.rows.range);
   const Filter& filter = *params.first;
   const Range& range = *block.planes.range;
-  const std::ptrdiff_t stride = block.planes.src_stride;
+  const std::int64_t stride = block.planes.src_stride;
   const Turns turns = choose_turns<Out>(block, kTaps, params.streams_dst);
   PixelRow row;
   for (std::int64_t j = range.out_begin; j < range.out_begin + range.out_count; ++j) {
@@ -42,7 +42,7 @@ void weigh_pixels_in_order(const Block& given, const WeighPixels& params) {
     const HeldTaps<2> rows = taps_of(*params.first, block.planes, p, block.src);
     for (std::int64_t j = 0; j < block.rows.count; ++j) {
       const HeldTaps<2> upper = taps_of(*params.walked.filter, block.rows, j, rows.row(0));
-      const std::ptrdiff_t down = rows.row(1) - rows.row(0);
+      const std::int64_t down = rows.row(1) - rows.row(0);
       std::byte* dst = block.dst + p * block.planes.dst_stride + j * block.rows.dst_stride;
       for (std::int64_t x = 0; x < block.columns.count; x += 4 * kWidth) {
         const Whole<Floats, 4> piece{x};

@@ -87,7 +87,7 @@ struct WindowRows {
   const std::byte* first;
   const OuterTap* outer;
   std::int64_t count;
-  std::ptrdiff_t spacing;
+  std::int64_t spacing;
   std::int64_t taken = 0;
 
   HWY_INLINE const std::byte* next() {
@@ -104,8 +104,7 @@ HWY_INLINE void pool_wide_row(const Block& block, const Pool& params, const Run&
                               Widener<T>& widener, const std::byte* src, std::byte* dst) {
   const hn::ScalableTag<T> d;
   const std::int64_t count = run.count * std::ssize(block.outer_taps);
-  const std::ptrdiff_t spacing =
-      run.count > 1 ? params.windows->dilation * block.rows.src_stride : 0;
+  const std::int64_t spacing = run.count > 1 ? params.windows->dilation * block.rows.src_stride : 0;
   for_each_plain_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
     WindowRows rows{src, block.outer_taps.data(), run.count, spacing};
     hn::Vec<decltype(d)> results[Piece::kVectors];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "tests/support/generate.hpp"
 
@@ -67,14 +68,18 @@ Dims Decoder::strides(const Dims& shape) {
 
 Resize Decoder::resize(Case& c) {
   const std::size_t rank = c.layouts.input.shape.size();
-  Resize op{.mode = choice(ResizeMode::cubic),
-            .coordinate_transformation_mode = choice(CoordinateMode::tf_crop_and_resize),
-            .nearest_mode = choice(NearestMode::legacy),
-            .antialias = flag(),
-            .exclude_outside = flag(),
-            .cubic_coeff_a = flag() ? -real(0.05F) : -0.75F,
+  Resize op{.mode = choice(ResizeMode::area),
             .extrapolation_value = real(12.5F),
-            .convention = choice(Convention::onnx)};
+            .convention = choice(Convention::opencv)};
+  // A picture library refuses these.
+  if (op.convention <= Convention::onnx || rarely()) {
+    if (flag()) op.coordinate_transformation_mode = choice(CoordinateMode::tf_crop_and_resize);
+    op.nearest_mode = choice(NearestMode::legacy);
+    op.antialias = flag();
+    op.exclude_outside = flag();
+    if (flag()) op.cubic_coeff_a = -real(0.05F);
+    op.lanczos_radius = integer(2, 8);
+  }
   if (flag()) op.axes = integers(1 + byte() % 2, -3, 3);
   const std::size_t entries = op.axes.empty() ? rank : op.axes.size();
   const int given = byte() % 4;
@@ -88,9 +93,16 @@ Resize Decoder::resize(Case& c) {
     op.roi.push_back(real(1.0F / 30));
   }
   if (rarely()) op.output_shape = integers(rank, 1, 12);
+  // Starts tend to come before ends, and ends to lie inside a small input.
+  for (std::size_t i = 0, count = byte() % 4 == 3 ? length(2 * entries) : 0; i < count; ++i) {
+    op.box.push_back(i < entries ? std::fabs(real(0.025F)) : 1 + real(0.05F));
+  }
+  for (std::size_t i = 0, count = byte() % 4 == 3 ? length(2 * entries) : 0; i < count; ++i) {
+    op.crop.push_back(i < entries ? integer(-2, 3) : integer(2, 12));
+  }
   if (byte() % 4 != 3) return op;
 
-  c.layouts.output.type = rarely() ? choice(DataType::complex128) : choice(DataType::bfloat16);
+  c.layouts.output.type = rarely() ? choice(DataType::complex128) : choice(DataType::int8);
   c.channel_values = std::make_shared<std::vector<float>>(byte() % 9);
   for (float& value : *c.channel_values) value = real(0.3F);
   op.channel_scale = std::span(*c.channel_values).first(c.channel_values->size() / 2);
@@ -118,12 +130,32 @@ Pool Decoder::pool(const Dims& shape) {
   if constexpr (requires { op.count_include_pad; }) op.count_include_pad = flag();
   if constexpr (requires { op.p; }) op.p = flag() ? real(0.25F) : 2;
   if constexpr (requires { op.output_size; }) op.output_size = integers(spatial, 1, 12);
-  if constexpr (requires { op.convention; }) op.convention = choice(Convention::onnx);
+  if constexpr (requires { op.convention; }) op.convention = choice(Convention::pillow);
   if constexpr (requires { op.quantization; }) {
     const auto zero_point = [&] { return static_cast<std::int32_t>(integer(0, 127)); };
     if (flag()) op.quantization = {real(0.125F), zero_point(), real(0.125F), zero_point()};
   }
   return op;
+}
+
+void Decoder::sampling(Case& c) {
+  const Dims& input = c.layouts.input.shape;
+  Layout coordinates{rarely() ? choice(DataType::complex128) : choice(DataType::bfloat16)};
+  if (flag()) {
+    c.op =
+        RoiAlign{choice(RoiMode::max), integer(1, 8), integer(1, 8),
+                 integer(0, 3),        real(0.125F),  choice(RoiCoordinateMode::output_half_pixel)};
+    coordinates.shape = {integer(0, 5), 4};
+  } else {
+    c.op = GridSample{choice(GridMode::cubic), choice(PaddingMode::reflection), flag()};
+    coordinates.shape = {input[0]};
+    for (std::size_t axis = 2; axis < input.size(); ++axis)
+      coordinates.shape.push_back(integer(1, 20));
+    coordinates.shape.push_back(std::ssize(input) - 2);
+  }
+  if (rarely()) coordinates.shape = integers(coordinates.shape.size(), 0, 4);
+  coordinates.strides = strides(coordinates.shape);
+  c.layouts.coordinates = coordinates;
 }
 
 Case Decoder::call() {
@@ -133,7 +165,7 @@ Case Decoder::call() {
   input.shape = integers(rarely() ? byte() % 10 : 3 + byte() % 2, 1, 10);
   input.strides = strides(input.shape);
   c.layouts.output.type = input.type;
-  switch (byte() % 14) {
+  switch (byte() % 17) {
     case 0:
       c.op = pool<MaxPool>(input.shape);
       break;
@@ -161,6 +193,11 @@ Case Decoder::call() {
     case 8:
       c.op = pool<MaxUnpool>(input.shape);
       break;
+    case 14:
+    case 15:
+    case 16:
+      sampling(c);
+      break;
     default:
       c.op = resize(c);
   }
@@ -172,8 +209,11 @@ void Decoder::finish(const Dims& output_shape, Case& c) {
   output.shape = byte() == 255 ? integers(output_shape.size(), 1, 12) : output_shape;
   output.strides = strides(output.shape);
   const bool unpool = std::holds_alternative<MaxUnpool>(c.op);
-  if (unpool != (byte() % 4 == 3)) {
-    const Dims& shape = unpool ? c.layouts.input.shape : output.shape;
+  const bool boxes = std::holds_alternative<RoiAlign>(c.op);
+  if ((unpool || boxes) != (byte() % 4 == 3)) {
+    const Dims shape = unpool  ? c.layouts.input.shape
+                       : boxes ? Dims{output.shape[0]}
+                               : output.shape;
     c.layouts.indices = Layout{DataType::int64, shape, strides(shape)};
   }
   c.placement = {.at_end = flag(), .gap = rarely() ? byte() % 8U : 0};
@@ -185,12 +225,20 @@ void Decoder::fill(Case& c) {
   const bool real_type = oracle::is_float(input.type) || oracle::is_integer(input.type);
   c.input =
       random_data(random, real_type ? Family::linear : Family::nearest, input.type, input.shape);
+  if (c.layouts.coordinates) {
+    c.coordinates = random_coordinates(random, c);
+    for (std::int64_t i = 0; i < c.coordinates.size() && flag(); ++i)
+      c.coordinates.set(i, real(0.25F));
+    c.input_indices.resize(c.layouts.indices ? c.layouts.indices->shape[0] : 0);
+    for (std::int64_t& image : c.input_indices)
+      image = integer(0, std::max<std::int64_t>(input.shape[0] - 1, 0));
+  }
   if (!std::holds_alternative<MaxUnpool>(c.op) || c.input.size() == 0) return;
-  c.unpool_indices.resize(c.input.size());
+  c.input_indices.resize(c.input.size());
   const std::int64_t last = std::max<std::int64_t>(oracle::count(c.layouts.output.shape) - 1, 0);
   const std::int64_t greatest = flag() ? last : last / 4;
-  for (std::int64_t& index : c.unpool_indices) index = random.between(0, greatest);
-  if (flag()) c.unpool_indices.back() = integer(-1, 100);
+  for (std::int64_t& index : c.input_indices) index = random.between(0, greatest);
+  if (flag()) c.input_indices.back() = integer(-1, 100);
 }
 
 }  // namespace respool::test

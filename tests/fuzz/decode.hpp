@@ -35,6 +35,7 @@ class Decoder {
 
   Dims strides(const Dims& shape);
   Resize resize(Case& c);
+  void sampling(Case& c);
   template <class Pool>
   Pool pool(const Dims& shape);
 

@@ -24,7 +24,8 @@ std::string unexplained(const Status& refusal) {
 
 std::string wrong_shape(const Case& c, const Dims& shape) {
   try {
-    const Dims wanted = oracle::shape_of(c.op, c.layouts.input.shape);
+    const Dims wanted = oracle::shape_of(c.op, c.layouts.input.shape,
+                                         c.layouts.coordinates.value_or(Layout{}).shape);
     return wanted == shape ? "" : describe(shape) + " is not the shape " + describe(wanted);
   } catch (const oracle::Invalid& rule) {
     return std::string("the shape query ignored a rule: ") + rule.what();
@@ -96,20 +97,21 @@ void fuzz(Decoder decoder) {
   if (is_slow_to_plan(c.layouts.input.shape) || is_slow_to_plan(*shape)) return;
 
   decoder.finish(*shape, c);
-  const auto& [input, output, indices] = c.layouts;
+  const auto& [input, output, indices, coordinates] = c.layouts;
   CPlan plan;
   if (const Status status = CCall(c, {}).create(plan); !status)
     return check(c, unexplained(status));
   check(c, output.shape == *shape ? "" : "an output of the wrong shape was accepted");
   if (!is_small(input) || !is_small(output) || (indices && !is_small(*indices))) return;
-  const bool unpool = std::holds_alternative<MaxUnpool>(c.op);
+  if (coordinates && !is_small(*coordinates)) return;
   const bool collides =
-      overlaps_itself(output) || (indices && !unpool && overlaps_itself(*indices));
+      overlaps_itself(output) || (indices && !c.reads_indices() && overlaps_itself(*indices));
   check(c, collides ? "an output that overlaps itself was accepted" : "");
 
   decoder.fill(c);
   settle(input, c.input.bytes.data());
-  if (unpool) settle(*indices, c.unpool_indices.data());
+  if (indices && c.reads_indices()) settle(*indices, c.input_indices.data());
+  if (coordinates) settle(*coordinates, c.coordinates.bytes.data());
   compare_targets(c);
 }
 

@@ -1,4 +1,4 @@
-// The oracle's three families of operators, and the pieces that they share.
+// The oracle's families of operators, and the pieces that they share.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,16 @@ Answer pool(const Operator& op, const Tensor& input);
 
 Dims unpool_shape(const MaxUnpool& op, const Dims& input_shape);
 Answer unpool(const MaxUnpool& op, const Tensor& input, const std::vector<std::int64_t>& indices);
+
+Dims roi_align_shape(const RoiAlign& op, const Dims& input_shape, const Dims& rois_shape);
+Answer roi_align(const RoiAlign& op, const Tensor& input, const Tensor& rois,
+                 const std::vector<std::int64_t>& batch_indices);
+
+Dims grid_sample_shape(const Dims& input_shape, const Dims& grid_shape);
+Answer grid_sample(const GridSample& op, const Tensor& input, const Tensor& grid);
+
+// Of a coordinate that is data.
+inline constexpr double kFarthest = 0x1p22;
 
 inline void require(bool holds, const char* rule) {
   if (!holds) throw Invalid(rule);

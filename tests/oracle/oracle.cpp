@@ -7,25 +7,37 @@
 
 namespace respool::oracle {
 
-Dims shape_of(const Operator& op, const Dims& input_shape) {
+bool samples(const Operator& op) {
+  return std::holds_alternative<RoiAlign>(op) || std::holds_alternative<GridSample>(op);
+}
+
+Dims shape_of(const Operator& op, const Dims& input_shape, const Dims& coordinates_shape) {
   require(input_shape.size() <= kMaxRank, "the rank is at most 8");
   for (const std::int64_t length : input_shape) {
     require(length >= 0 && length <= kMaxExtent, "an extent is in range");
   }
   if (const auto* as = std::get_if<Resize>(&op)) return resize_shape(*as, input_shape);
+  if (const auto* as = std::get_if<RoiAlign>(&op))
+    return roi_align_shape(*as, input_shape, coordinates_shape);
+  if (samples(op)) return grid_sample_shape(input_shape, coordinates_shape);
   require(input_shape.size() >= 3, "pooling needs a spatial axis");
   if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool_shape(*as, input_shape);
   return pool_shape(op, input_shape);
 }
 
 Answer answer(const Operator& op, const Tensor& input, DataType output_type,
-              const std::vector<std::int64_t>& unpool_indices) {
-  const Dims shape = shape_of(op, input.shape);
-  if (count(shape) == 0 && unpool_indices.empty()) return {.shape = shape};
+              const std::vector<std::int64_t>& input_indices, const Tensor& coordinates) {
+  const Dims shape = shape_of(op, input.shape, coordinates.shape);
+  if (count(shape) == 0 && (samples(op) || input_indices.empty())) return {.shape = shape};
   if (const auto* as = std::get_if<Resize>(&op)) return resize(*as, input, output_type);
   require(output_type == input.type, "only a resize changes the type");
-  if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool(*as, input, unpool_indices);
-  return pool(op, input);
+  if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool(*as, input, input_indices);
+  if (!samples(op)) return pool(op, input);
+  require(is_float(input.type) && is_float(coordinates.type), "sampling is for floats");
+  require(input.size() > 0, "a sampled axis is not empty");
+  if (const auto* as = std::get_if<RoiAlign>(&op))
+    return roi_align(*as, input, coordinates, input_indices);
+  return grid_sample(std::get<GridSample>(op), input, coordinates);
 }
 
 Dims entries_or_default(const Dims& given, std::size_t count, std::int64_t least) {

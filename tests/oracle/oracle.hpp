@@ -32,12 +32,15 @@ struct Answer {
   std::vector<std::int64_t> indices{};
 };
 
-Dims shape_of(const Operator& op, const Dims& input_shape);
+// RoiAlign and GridSample, which alone have coordinates.
+bool samples(const Operator& op);
+
+Dims shape_of(const Operator& op, const Dims& input_shape, const Dims& coordinates_shape = {});
 
 // Throws what answer() would throw for these attributes, without the cost of any data.
 void check_decided(const Resize& op, const Dims& input_shape);
 
 Answer answer(const Operator& op, const Tensor& input, DataType output_type,
-              const std::vector<std::int64_t>& unpool_indices = {});
+              const std::vector<std::int64_t>& input_indices = {}, const Tensor& coordinates = {});
 
 }  // namespace respool::oracle

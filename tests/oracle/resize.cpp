@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "tests/oracle/resize_axis.hpp"
+#include "tests/oracle/resize_libraries.hpp"
 
 namespace respool::oracle {
 namespace {
@@ -112,29 +112,43 @@ void check_decided(const Resize& op, const Dims& input_shape) {
 Answer resize(const Resize& op, const Tensor& input, DataType output_type) {
   Answer result;
   std::vector<Windows> windows;
-  for (const ResizeAxis& axis : resize_axes(op, input.shape)) {
-    result.shape.push_back(axis.m);
+  const std::vector<ResizeAxis> axes = resize_axes(op, input.shape);
+  for (const ResizeAxis& axis : axes) {
     windows.push_back(resize_windows(op, axis));
+    result.shape.push_back(std::ssize(windows.back()));
   }
   const std::vector<std::int64_t> sources = first_sources(input.shape, windows);
-  const bool fused =
-      output_type != input.type || !op.channel_scale.empty() || !op.channel_bias.empty();
+  const bool scaled = !op.channel_scale.empty() || !op.channel_bias.empty();
+  const bool fused = output_type != input.type || scaled;
   if (op.mode == ResizeMode::nearest && !fused) {
     result.bits = gather(op, input, result.shape, sources);
     return result;
   }
-  require(!fused || is_float(output_type), "a fused resize writes floats");
+  const bool quantises = scaled && is_integer(output_type) && size_of(output_type) == 1;
+  require(!fused || quantises || is_float(output_type), "a fused resize writes floats or bytes");
   if (!is_float(input.type) && !is_integer(input.type)) throw Undecided("not a real type");
 
   result.values = input.values();
   double largest = magnitude(result.values);
-  interpolate(input.shape, windows, result.values);
+  // A library's bytes are whole numbers, so the slack lets no other level pass.
+  if (auto bytes = library_bytes(op, axes, input)) {
+    result.values = *std::move(bytes);
+  } else {
+    interpolate(input.shape, windows, result.values);
+  }
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if (sources[i] == kOutside) result.values[i] = extrapolation(op, input.type);
   }
   largest = std::max(largest, magnitude(result.values));
   if (fused) scale_and_bias(op, input.type, largest, result);
   result.slack = slack(output_type, largest);
+  if (!quantises) return result;
+  // The scale magnifies what a float or a wide integer loses on the way.
+  if (is_float(input.type) || size_of(input.type) > 2) {
+    const DataType lanes = is_float(input.type) ? input.type : DataType::float64;
+    result.slack = std::max(result.slack, relative_error(lanes) * largest);
+  }
+  for (double& value : result.values) value = std::isnan(value) ? 0 : value;
   return result;
 }
 

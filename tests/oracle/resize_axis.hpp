@@ -1,7 +1,10 @@
 // What a resize does to one axis: its length, and the samples behind each output.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "tests/oracle/families.hpp"
@@ -13,15 +16,32 @@ struct ResizeAxis {
   std::int64_t n = 0;
   std::int64_t m = 0;
   Rational s = 1;
+  // The roi.
   Rational start = 0;
   Rational end = 1;
+  // The box as it was given, if it is less than the axis, and its exact start.
+  std::optional<std::array<float, 2>> box{};
+  Rational origin = 0;
+  std::array<std::int64_t, 2> crop{};
 
-  [[nodiscard]] bool copied() const { return s == 1 && start == 0 && end == 1; }
+  [[nodiscard]] bool copied() const {
+    return s == 1 && start == 0 && end == 1 && origin == origin.floor();
+  }
 };
 
 std::vector<ResizeAxis> resize_axes(const Resize& op, const Dims& input_shape);
 
-// An output that a crop places outside the input has an empty window.
+// The axes that `axes` names, or all.
+std::vector<std::size_t> named_axes(const Resize& op, std::int64_t rank);
+
+// One for each position of the crop. Those outside the roi or the resized axis are empty.
 Windows resize_windows(const Resize& op, const ResizeAxis& axis);
+
+// The same from `window(j)`, which is asked only for positions of the resized axis.
+Windows cropped_windows(const ResizeAxis& axis,
+                        const std::function<std::vector<Tap>(std::int64_t)>& window);
+
+// sinc(d) * sinc(d / radius), without its exact zeros.
+double lanczos(double distance, double radius);
 
 }  // namespace respool::oracle

@@ -7,6 +7,8 @@ namespace {
 
 Dims inferred_shape(const MaxUnpool& op, Dims shape) {
   const std::size_t rank = shape.size() - 2;
+  require(op.convention == Convention::frameworks || op.convention == Convention::onnx,
+          "a picture library only resizes");
   require(!op.kernel_shape.empty(), "kernel_shape is given");
   const Dims kernel = entries_or_default(op.kernel_shape, rank, 1);
   const Dims strides = entries_or_default(op.strides, rank, 1);

@@ -53,7 +53,7 @@ Operator extreme_operator(Random& r, const Dims& shape) {
     case 5:
       return r.one_in(2) ? Operator{AdaptiveAveragePool{sizes}} : GlobalMaxPool{};
     default:
-      Resize op{.sizes = sizes, .mode = r.up_to(ResizeMode::cubic)};
+      Resize op{.sizes = sizes, .mode = r.up_to(ResizeMode::area)};
       op.antialias = op.mode != ResizeMode::nearest && r.one_in(2);
       for (std::size_t axis = 2; axis < shape.size(); ++axis)
         op.axes.push_back(static_cast<std::int64_t>(axis));
@@ -127,9 +127,10 @@ class Growth : public testing::TestWithParam<Target> {
     const Planned planned(c.op, c.layouts, machine_of(GetParam()));
     const double size = elements(c.layouts.input.shape) + elements(c.layouts.output.shape);
     const Resize* resize = std::get_if<Resize>(&c.op);
-    const double taps = resize != nullptr && resize->mode == ResizeMode::cubic ? 2 : 1;
-    EXPECT_LE(operations(planned.programs()), 64 * taps * size) << planned.passes() << "\n"
-                                                                << describe(c);
+    const ResizeMode mode = resize != nullptr ? resize->mode : ResizeMode::linear;
+    const double radius = mode == ResizeMode::lanczos ? 3 : mode == ResizeMode::cubic ? 2 : 1;
+    EXPECT_LE(operations(planned.programs()), 64 * radius * size) << planned.passes() << "\n"
+                                                                  << describe(c);
     for (const Program* program = planned.programs(); program != nullptr; program = program->next) {
       EXPECT_LE(static_cast<double>(program->scratch_size), (4 << 20) + 128 * size)
           << planned.passes() << "\n"
@@ -152,6 +153,24 @@ TEST_P(Growth, LeavesUsualLayersAFewMegabytesOfScratch) {
     const Planned planned(c.op, c.layouts, machine_of(GetParam()));
     EXPECT_LE(planned.programs()->scratch_size, 16 << 20) << planned.passes() << "\n"
                                                           << describe(c);
+  }
+}
+
+TEST_P(Growth, OfACropFollowsWhatItKeeps) {
+  for (const Convention convention :
+       {Convention::frameworks, Convention::pillow, Convention::opencv}) {
+    for (const ResizeMode mode :
+         {ResizeMode::nearest, ResizeMode::linear, ResizeMode::lanczos, ResizeMode::area}) {
+      Resize op{.sizes = {750, 1000}, .axes = {2, 3}, .mode = mode, .convention = convention};
+      const auto work = [&] {
+        const Layout input = dense(uint8, {1, 3, 3000, 4000}, Channels::last);
+        const Layout output = dense(uint8, *output_shape(op, input.shape), Channels::last);
+        return operations(Planned(op, {input, output}, machine_of(GetParam())).programs());
+      };
+      const double whole = work();
+      op.crop = {300, 400, 375, 500};
+      EXPECT_LE(work(), 0.02 * whole) << describe(op);
+    }
   }
 }
 

@@ -39,6 +39,14 @@ Resize random_scaling(Random& r, const Dims& shape) {
   return op;
 }
 
+// Lanczos, area, or a picture library's bytes.
+void vary_filter(Random& r, const Layout& input, Resize& op) {
+  op = {.sizes = op.sizes, .mode = r.pick({ResizeMode::lanczos, ResizeMode::area})};
+  if (input.type != uint8 || input.shape.size() != 4) return;
+  op.convention = r.pick({Convention::pillow, Convention::opencv});
+  op.mode = op.convention == Convention::pillow ? r.up_to(ResizeMode::lanczos) : ResizeMode::linear;
+}
+
 template <class Pool>
 Pool random_windows(Random& r, const Dims& shape) {
   const std::int64_t kernel = r.pick({2, 2, 3, 3, 3, 4, 5, 5, 7, 13});
@@ -75,7 +83,7 @@ Operator random_operator(Random& r, const Layout& input) {
 void fuse(Random& r, Resize& op, Case& c) {
   c.channel_values = std::make_shared<std::vector<float>>(c.layouts.input.shape[1], 0.5F);
   op.channel_scale = op.channel_bias = *c.channel_values;
-  c.layouts.output = {r.pick({float32, float16}), op.sizes};
+  c.layouts.output = {r.pick({float32, float32, float16, int8}), op.sizes};
 }
 
 Case draw(Random& r, std::int64_t most_elements) {
@@ -86,6 +94,9 @@ Case draw(Random& r, std::int64_t most_elements) {
   Case c{.placement = {.at_end = r.one_in(2)}};
   c.layouts.input = dense(type, random_shape(r, most_elements), channels);
   c.op = random_operator(r, c.layouts.input);
+  if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && r.one_in(type == uint8 ? 3 : 8)) {
+    vary_filter(r, c.layouts.input, *op);
+  }
   const Dims shape = *output_shape(c.op, c.layouts.input.shape);
   c.layouts.output = dense(type, shape, channels);
   if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && type == uint8 && r.one_in(2)) {

@@ -22,7 +22,7 @@ Kernel<Params> no_kernel(const Params& /*params*/) {
 
 const KernelSet& unrunnable_kernels() {
 #define RESPOOL_NO_KERNEL(Name) no_kernel<Name>,
-  static constexpr KernelSet kSet{RESPOOL_KINDS(RESPOOL_NO_KERNEL)};
+  static constexpr KernelSet kSet{RESPOOL_KERNELS(RESPOOL_NO_KERNEL)};
 #undef RESPOOL_NO_KERNEL
   return kSet;
 }

@@ -10,7 +10,8 @@ namespace respool::test {
 // Null kernels, for plans that are only inspected.
 const KernelSet& unrunnable_kernels();
 
-// Each step's result, for an operator other than MaxUnpool. It throws if a step fails.
+// Each step's result, for an operator whose work does not depend on its data. It throws if a step
+// fails.
 class Planned {
  public:
   Planned(const Operator& op, const Layouts& layouts, const Machine& machine,

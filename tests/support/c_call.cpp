@@ -11,10 +11,6 @@ respool_layout layout_in_c(const Layout& layout) {
 
 }  // namespace
 
-respool_buffers to_c(const Buffers& buffers) {
-  return {buffers.input, buffers.output, buffers.indices, buffers.unpool_indices};
-}
-
 void CCall::set(const Resize& from) {
   for (const Scale& scale : from.scales) {
     if (scale.is_fraction)
@@ -37,8 +33,26 @@ void CCall::set(const Resize& from) {
   op.channel_scale = {from.channel_scale.data(), from.channel_scale.size()};
   op.channel_bias = {from.channel_bias.data(), from.channel_bias.size()};
   op.channel_axis = &from.channel_axis;
+  op.lanczos_radius = &from.lanczos_radius;
+  op.box = {from.box.data(), from.box.size()};
+  op.crop = ints(from.crop);
   op.output_shape = ints(from.output_shape);
   op.convention = name(from.convention);
+}
+
+void CCall::set(const RoiAlign& from) {
+  op.mode = name(from.mode);
+  op.output_height = &from.output_height;
+  op.output_width = &from.output_width;
+  op.sampling_ratio = from.sampling_ratio;
+  op.spatial_scale = &from.spatial_scale;
+  op.coordinate_transformation_mode = name(from.coordinate_transformation_mode);
+}
+
+void CCall::set(const GridSample& from) {
+  op.mode = name(from.mode);
+  op.padding_mode = name(from.padding_mode);
+  op.align_corners = from.align_corners ? 1 : 0;
 }
 
 template <class Pool>
@@ -74,6 +88,10 @@ CCall::CCall(const Case& c, const Execution& how)
   op.struct_size = sizeof op;
   op.kind = RESPOOL_RESIZE + static_cast<respool_kind>(c.op.index());
   std::visit([this](const auto& from) { this->set(from); }, c.op);
+  if (c.layouts.coordinates) {
+    coordinates_ = layout_in_c(*c.layouts.coordinates);
+    op.coordinates = &coordinates_;
+  }
   if (!c.layouts.indices) return;
   indices_ = layout_in_c(*c.layouts.indices);
   layouts.indices = &indices_;
@@ -95,8 +113,9 @@ Status CCall::create(CPlan& plan) const {
 Status CCall::plan_and_run(const Buffers& buffers) const {
   CPlan plan;
   const Status status = create(plan);
-  const respool_buffers c_buffers = to_c(buffers);
-  return status ? call_c(respool_plan_run, plan.get(), &c_buffers) : status;
+  if (!status) return status;
+  return with_buffers(respool_plan_run, respool_plan_run_sampling, buffers,
+                      [&](auto run, auto* b) { return call_c(run, plan.get(), b); });
 }
 
 }  // namespace respool::test

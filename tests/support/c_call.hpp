@@ -14,8 +14,6 @@ struct DestroyPlan {
 };
 using CPlan = std::unique_ptr<respool_plan, DestroyPlan>;
 
-respool_buffers to_c(const Buffers& buffers);
-
 // Calls a C function with a last argument for the error, and returns both as one Status.
 template <class Function, class... Arguments>
 Status call_c(Function function, Arguments... arguments) {
@@ -34,16 +32,26 @@ class CCall {
   Status create(CPlan& plan) const;
   Status plan_and_run(const Buffers& buffers) const;
 
+  // Calls whichever of two C functions suits the operator, by `call(function, &buffers)`.
+  Status with_buffers(auto plain, auto sampling, const Buffers& b, const auto& call) const {
+    const respool_buffers plain_buffers{b.input, b.output, b.indices, b.unpool_indices};
+    const respool_sampling_buffers sampled{b.input, b.output, b.coordinates, b.batch_indices};
+    return op.coordinates != nullptr ? call(sampling, &sampled) : call(plain, &plain_buffers);
+  }
+
   respool_operator op{};
   respool_layouts layouts{};
   respool_execution execution{};
 
  private:
   void set(const Resize& from);
+  void set(const RoiAlign& from);
+  void set(const GridSample& from);
   template <class Pool>
   void set(const Pool& from);
 
   respool_layout indices_{};
+  respool_layout coordinates_{};
   respool_quantization quantization_{};
   std::vector<float> scales_;
   std::vector<std::int64_t> fractions_;

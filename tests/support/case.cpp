@@ -60,6 +60,24 @@ void fields(Out& out, const Resize& op) {
   field(out, "channel_scale", op.channel_scale);
   field(out, "channel_bias", op.channel_bias);
   field(out, "channel_axis", op.channel_axis);
+  field(out, "lanczos_radius", op.lanczos_radius);
+  field(out, "box", op.box);
+  field(out, "crop", op.crop);
+}
+
+void fields(Out& out, const RoiAlign& op) {
+  field(out, "mode", op.mode);
+  field(out, "output_height", op.output_height);
+  field(out, "output_width", op.output_width);
+  field(out, "sampling_ratio", op.sampling_ratio);
+  field(out, "spatial_scale", op.spatial_scale);
+  field(out, "coordinate_transformation_mode", op.coordinate_transformation_mode);
+}
+
+void fields(Out& out, const GridSample& op) {
+  field(out, "mode", op.mode);
+  field(out, "padding_mode", op.padding_mode);
+  field(out, "align_corners", op.align_corners);
 }
 
 template <class Pool>
@@ -105,7 +123,7 @@ std::string describe(const Operator& op) {
   constexpr std::array kNames{"Resize",       "MaxPool",         "AveragePool",
                               "LpPool",       "GlobalMaxPool",   "GlobalAveragePool",
                               "GlobalLpPool", "AdaptiveMaxPool", "AdaptiveAveragePool",
-                              "MaxUnpool"};
+                              "MaxUnpool",    "RoiAlign",        "GridSample"};
   Out out;
   out << std::setprecision(9) << std::boolalpha << kNames[op.index()] << '{';
   std::visit([&](const auto& as) { fields(out, as); }, op);
@@ -119,6 +137,7 @@ std::string describe(const Case& c) {
   print_layout(out, "input", c.layouts.input);
   print_layout(out, "output", c.layouts.output);
   if (c.layouts.indices) print_layout(out, "indices", *c.layouts.indices);
+  if (c.layouts.coordinates) print_layout(out, "coordinates", *c.layouts.coordinates);
   out << "\nbuffers: " << c.placement.gap << " bytes from the guard page at their "
       << (c.placement.at_end ? "end" : "start") << "\ndata: ";
   std::vector<double> head;
@@ -127,7 +146,8 @@ std::string describe(const Case& c) {
   }
   print(out, head);
   out << ' ';
-  field(out, "unpool_indices", c.unpool_indices);
+  field(out, "input_indices", c.input_indices);
+  field(out, "coordinates", c.coordinates.values());
   return out.str();
 }
 

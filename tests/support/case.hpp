@@ -24,13 +24,22 @@ struct Case {
   Operator op{};
   Layouts layouts{};
   Tensor input{};
-  std::vector<std::int64_t> unpool_indices{};
+  std::vector<std::int64_t> input_indices{};  // MaxUnpool's, or RoiAlign's batch indices.
+  Tensor coordinates{};
   Placement placement{};
   // What a fused Resize's spans point to.
   std::shared_ptr<std::vector<float>> channel_values{};
 
   [[nodiscard]] oracle::Answer answer() const {
-    return oracle::answer(op, input, layouts.output.type, unpool_indices);
+    return oracle::answer(op, input, layouts.output.type, input_indices, coordinates);
+  }
+  [[nodiscard]] bool reads_indices() const {
+    return std::holds_alternative<MaxUnpool>(op) || oracle::samples(op);
+  }
+  // As the library tells it.
+  [[nodiscard]] Result<Dims> queried_shape() const {
+    return layouts.coordinates ? sampled_shape(op, layouts.input.shape, layouts.coordinates->shape)
+                               : output_shape(op, layouts.input.shape);
   }
 };
 

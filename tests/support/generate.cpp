@@ -57,14 +57,21 @@ DataType random_type(Random& r, Family family) {
       return r.one_in(2) ? r.pick({float32, float16, uint8}) : r.up_to(complex128);
     case Family::fused:
       return r.one_in(2) ? uint8 : r.up_to(int64);
+    case Family::pillow:
+    case Family::opencv:
+      return r.one_in(5) ? r.up_to(int16) : uint8;
     case Family::linear:
     case Family::cubic:
+    case Family::lanczos:
+    case Family::area:
       return r.one_in(4)
                  ? r.up_to(int64)
                  : r.pick({float32, float32, float32, float16, bfloat16, uint8, uint8, int8});
     case Family::quantized:
       return r.pick({uint8, int8});
     case Family::lp:
+    case Family::roi_align:
+    case Family::grid_sample:
       return r.one_in(3) ? float32 : r.up_to(bfloat16);
     case Family::max:
     case Family::max_indices:
@@ -76,8 +83,15 @@ DataType random_type(Random& r, Family family) {
 
 Operator random_operator(Random& r, Family family, const Layout& input, std::size_t untouched) {
   if (family > Family::fused) return random_pool(r, family, input.type, input.shape, untouched);
+  if (family == Family::fused && input.type == uint8 && r.one_in(3)) {
+    family = r.pick({Family::pillow, Family::opencv});
+  }
+  if (family == Family::pillow || family == Family::opencv) {
+    const Convention library = family == Family::pillow ? Convention::pillow : Convention::opencv;
+    return random_library_resize(r, library, input.shape, untouched);
+  }
   const ResizeMode mode =
-      family == Family::fused ? r.up_to(ResizeMode::cubic) : static_cast<ResizeMode>(family);
+      family == Family::fused ? r.up_to(ResizeMode::area) : static_cast<ResizeMode>(family);
   return random_resize(r, mode, input.shape, untouched);
 }
 
@@ -120,7 +134,8 @@ void check_size(Size size, const Dims& shape) {
 Case draw(Random& r, Family family, Size size) {
   Dims shape = size == Size::tiny ? tiny_shape(r) : medium_shape(r);
   if (size == Size::large) shape[r.pick({0, 2})] *= 1 + 400000 / oracle::count(shape);
-  const bool blocked = shape.size() < kMaxRank && r.one_in(8);
+  const bool samples = family >= Family::roi_align;
+  const bool blocked = !samples && shape.size() < kMaxRank && r.one_in(8);
   if (blocked) {
     shape.push_back(r.pick({4, 8, 8, 16, 16}));
     shape[1] = (shape[1] + 7) / 8;
@@ -129,8 +144,16 @@ Case draw(Random& r, Family family, Size size) {
 
   Case c;
   c.layouts.input = {random_type(r, family), shape};
-  c.op = random_operator(r, family, c.layouts.input, blocked ? 1 : 0);
-  const Dims output_shape = oracle::shape_of(c.op, shape);
+  if (samples) {
+    add_random_sampling(r, family, size == Size::tiny ? 200 : 100000 / shape[1], c);
+  } else {
+    c.op = random_operator(r, family, c.layouts.input, blocked ? 1 : 0);
+  }
+  const Dims output_shape =
+      oracle::shape_of(c.op, shape, samples ? c.layouts.coordinates->shape : Dims{});
+  if (samples && oracle::count(shape) == 0 && oracle::count(output_shape) > 0) {
+    throw oracle::Invalid("a sampled axis is empty");
+  }
   check_size(size, output_shape);
   if (oracle::count(output_shape) == 0 && !r.one_in(8)) throw oracle::Undecided("too often empty");
   c.layouts.output = {c.layouts.input.type, output_shape};
@@ -146,7 +169,8 @@ Case draw(Random& r, Family family, Size size) {
   }
   c.input = random_data(r, family, c.layouts.input.type, shape);
   apply_broadcast(c.layouts.input, c.input);
-  if (family == Family::unpool) c.unpool_indices = random_unpool_indices(r, c);
+  if (family == Family::unpool) c.input_indices = random_unpool_indices(r, c);
+  if (samples) c.coordinates = random_coordinates(r, c);
   if (family <= Family::fused) oracle::check_decided(std::get<Resize>(c.op), shape);
   return c;
 }

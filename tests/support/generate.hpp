@@ -14,17 +14,24 @@ enum class Family {
   nearest,
   linear,
   cubic,
+  lanczos,
+  area,
+  pillow,
+  opencv,
   fused,
   max,
   max_indices,
   average,
   quantized,
   lp,
-  unpool
+  unpool,
+  roi_align,
+  grid_sample
 };
 
-inline constexpr std::array kFamilyNames{"nearest",     "linear",  "cubic",     "fused", "max",
-                                         "max_indices", "average", "quantized", "lp",    "unpool"};
+inline constexpr std::array kFamilyNames{
+    "nearest", "linear",      "cubic",   "lanczos",   "area", "pillow", "opencv",    "fused",
+    "max",     "max_indices", "average", "quantized", "lp",   "unpool", "roi_align", "grid_sample"};
 
 // RESPOOL_TEST_SEED chooses another sequence.
 Case generate(Family family, std::int64_t index);
@@ -38,9 +45,16 @@ std::int64_t repetitions(std::int64_t usual);
 // The parts of a case. Shapes are N, C, spatial..., and the last `untouched` axes are a block of
 // channels that the operator leaves alone.
 Resize random_resize(Random& random, ResizeMode mode, const Dims& shape, std::size_t untouched);
+Resize random_library_resize(Random& random, Convention convention, const Dims& shape,
+                             std::size_t untouched);
 void add_random_fusion(Random& random, const Dims& output_shape, Case& c);
 Operator random_pool(Random& random, Family family, DataType type, const Dims& shape,
                      std::size_t untouched);
+// Gives a case of RoiAlign or GridSample its operator, coordinates and batch indices. It has about
+// `outputs` for each channel.
+void add_random_sampling(Random& random, Family family, std::int64_t outputs, Case& c);
+// Mostly around the input, with exact positions and wild values among them.
+Tensor random_coordinates(Random& random, const Case& c);
 Tensor random_data(Random& random, Family family, DataType type, const Dims& shape);
 // Gives strides to each of the layouts.
 void add_random_strides(Random& random, Layouts& layouts, bool blocked);

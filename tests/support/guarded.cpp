@@ -1,13 +1,10 @@
 #include "tests/support/guarded.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cstring>
-#include <system_error>
+
+#include "tests/support/system.hpp"
 
 // Null unless AddressSanitizer is linked in.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -17,14 +14,6 @@ extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*
 
 namespace respool::test {
 namespace {
-
-std::size_t page_size() { return sysconf(_SC_PAGESIZE); }
-
-void protect(std::span<std::byte> pages, int access) {
-  if (!pages.empty() && mprotect(pages.data(), pages.size(), access) != 0) {
-    throw std::system_error(errno, std::generic_category(), "mprotect");
-  }
-}
 
 void unpoison(std::span<std::byte> bytes) {
   if (__asan_unpoison_memory_region != nullptr) {
@@ -43,17 +32,14 @@ std::size_t extent(const std::vector<std::int64_t>& offsets) {
 GuardedBytes::GuardedBytes(std::size_t size, const Placement& placement) {
   const std::size_t page = page_size();
   const std::size_t usable = (size + placement.gap + page - 1) / page * page;
-  void* mapping = mmap(nullptr, usable + 2 * page, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
-  pages_ = {static_cast<std::byte*>(mapping) + page, usable};
-  protect(pages_, PROT_READ | PROT_WRITE);
+  pages_ = map_pages(usable + 2 * page).subspan(page, usable);
+  protect(pages_, Access::write);
   bytes_ = pages_.subspan(placement.at_end ? usable - size - placement.gap : placement.gap, size);
 }
 
 GuardedBytes::~GuardedBytes() {
   unpoison(pages_);
-  munmap(pages_.data() - page_size(), pages_.size() + 2 * page_size());
+  unmap_pages({pages_.data() - page_size(), pages_.size() + 2 * page_size()});
 }
 
 std::vector<std::int64_t> offsets_of(const Layout& layout) {
@@ -93,7 +79,7 @@ void GuardedTensor::guard_empty_pages() {
   for (auto run = used.begin(); run != used.end();) {
     const auto stop = std::find(run, used.end(), *run == 0 ? 1 : 0);
     const auto part = pages.subspan((run - used.begin()) * page, (stop - run) * page);
-    if (*run == 0) protect(part, PROT_NONE);
+    if (*run == 0) protect(part, Access::none);
     if (*run == 1) accessible_.push_back(part);
     run = stop;
   }
@@ -134,7 +120,7 @@ Tensor GuardedTensor::load() const {
 }
 
 void GuardedTensor::make_read_only() {
-  for (const auto part : accessible_) protect(part, PROT_READ);
+  for (const auto part : accessible_) protect(part, Access::read);
 }
 
 bool GuardedTensor::untouched() const {

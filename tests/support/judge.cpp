@@ -145,11 +145,11 @@ bool matches_scalar(const Operator& op, Target target) {
   double p = 1;
   if (const auto* lp = std::get_if<LpPool>(&op)) p = lp->p;
   if (const auto* lp = std::get_if<GlobalLpPool>(&op)) p = lp->p;
-  return target != Target::sse4 && (p == 1 || p == 2);
+  return target != Target::sse4 && target != Target::wasm && (p == 1 || p == 2);
 }
 
 std::string broken_promise(const Case& c, Target target) {
-  const Result<Dims> shape = output_shape(c.op, c.layouts.input.shape);
+  const Result<Dims> shape = c.queried_shape();
   if (!shape) return std::string("output_shape() failed: ") + shape.status().message();
   if (*shape != c.layouts.output.shape) return "output_shape() gave " + describe(*shape);
   const Result<Plan> plan = Plan::create(c.op, c.layouts, {.target = target});

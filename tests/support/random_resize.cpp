@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "tests/support/generate.hpp"
 
@@ -65,6 +66,50 @@ float random_roi_edge(Random& r, float usual) {
   return static_cast<float>(r.real(usual - 0.6, usual + 0.6));
 }
 
+std::size_t listed_axis(const Resize& op, std::size_t rank, std::size_t i) {
+  return op.axes.empty() ? i : (op.axes[i] + rank) % rank;
+}
+
+// Whole pixels, quarters or anything.
+float random_box_edge(Random& r, std::int64_t n) {
+  const std::int64_t parts = r.pick({1, 1, 4, 100000});
+  return static_cast<float>(static_cast<double>(r.between(0, n * parts)) /
+                            static_cast<double>(parts));
+}
+
+void add_box(Random& r, const Dims& shape, const std::vector<bool>& resized, Resize& op) {
+  const std::size_t entries = op.sizes.size();
+  std::vector<float> box(2 * entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t axis = listed_axis(op, shape.size(), i);
+    box[entries + i] = static_cast<float>(shape[axis]);
+    if (!resized[axis] || r.one_in(5)) continue;
+    const auto [start, end] =
+        std::minmax({random_box_edge(r, shape[axis]), random_box_edge(r, shape[axis])});
+    if (start == end) continue;
+    box[i] = start;
+    box[entries + i] = end;
+    if (r.one_in(5)) op.sizes[i] = static_cast<std::int64_t>(std::ceil(end - start));
+  }
+  op.box = box;
+}
+
+// Inside the result, around it, or now and then beside it.
+void add_crop(Random& r, const Dims& shape, const std::vector<bool>& resized, Resize& op) {
+  const Dims whole = oracle::shape_of(op, shape);
+  const std::size_t entries = op.axes.empty() ? shape.size() : op.axes.size();
+  std::vector<std::int64_t> crop(2 * entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t axis = listed_axis(op, shape.size(), i);
+    const std::int64_t m = crop[entries + i] = whole[axis];
+    if (!resized[axis] && !r.one_in(6)) continue;
+    const std::int64_t margin = r.pick({0, 0, 3});
+    crop[i] = r.between(-margin, r.one_in(4) ? m + margin : m / 3);
+    crop[entries + i] = r.between(std::max(crop[i], r.one_in(4) ? -margin : m - m / 3), m + margin);
+  }
+  op.crop = crop;
+}
+
 void add_lengths_and_roi(Random& r, const Dims& shape, const std::vector<bool>& resized,
                          Resize& op) {
   const bool by_scales = r.one_in(3);
@@ -73,7 +118,7 @@ void add_lengths_and_roi(Random& r, const Dims& shape, const std::vector<bool>& 
   const std::size_t entries = op.axes.empty() ? shape.size() : op.axes.size();
   std::vector<float> roi(2 * entries);
   for (std::size_t i = 0; i < entries; ++i) {
-    const std::size_t axis = op.axes.empty() ? i : (op.axes[i] + shape.size()) % shape.size();
+    const std::size_t axis = listed_axis(op, shape.size(), i);
     const std::int64_t n = shape[axis];
     if (by_scales) op.scales.push_back(resized[axis] ? random_scale(r, n, fractions) : one);
     if (!by_scales) op.sizes.push_back(resized[axis] ? random_length(r, n) : n);
@@ -93,7 +138,7 @@ void add_lengths_and_roi(Random& r, const Dims& shape, const std::vector<bool>& 
 
 Resize random_resize(Random& random, ResizeMode mode, const Dims& shape, std::size_t untouched) {
   Resize op{.mode = mode};
-  if (!random.one_in(5)) {
+  if (mode != ResizeMode::area && !random.one_in(4)) {
     op.coordinate_transformation_mode = random.up_to(CoordinateMode::tf_crop_and_resize);
   }
   op.nearest_mode = random.up_to(NearestMode::legacy);
@@ -104,18 +149,50 @@ Resize random_resize(Random& random, ResizeMode mode, const Dims& shape, std::si
   op.convention = random.one_in(4) ? Convention::onnx : Convention::frameworks;
   const std::vector<bool> resized = random_resized_axes(random, shape.size(), untouched);
   if (random.one_in(4)) op.axes = random_axes_attribute(random, resized);
+  if (mode == ResizeMode::lanczos && random.one_in(2)) op.lanczos_radius = random.between(2, 8);
   add_lengths_and_roi(random, shape, resized, op);
+  if (op.coordinate_transformation_mode == CoordinateMode::half_pixel && !op.sizes.empty() &&
+      op.keep_aspect_ratio_policy == AspectPolicy::stretch && random.one_in(3)) {
+    add_box(random, shape, resized, op);
+  }
+  if (random.one_in(5)) add_crop(random, shape, resized, op);
+  return op;
+}
+
+Resize random_library_resize(Random& random, Convention convention, const Dims& shape,
+                             std::size_t untouched) {
+  const ResizeMode usual =
+      convention == Convention::opencv ? ResizeMode::linear : ResizeMode::cubic;
+  Resize op{.mode = random.one_in(3) ? usual : random.up_to(ResizeMode::area),
+            .extrapolation_value = random.pick({0.0, 114.0, 300.0}),
+            .convention = convention};
+  std::vector<bool> resized(shape.size());
+  const std::size_t last = shape.size() - untouched - 1;
+  resized[last] = resized[random.one_in(10) ? 1 : last - 1] = true;
+  if (random.one_in(2)) op.axes = random_axes_attribute(random, resized);
+  for (std::size_t i = 0; i < (op.axes.empty() ? shape.size() : op.axes.size()); ++i) {
+    const std::size_t axis = listed_axis(op, shape.size(), i);
+    op.sizes.push_back(resized[axis] ? random_length(random, shape[axis]) : shape[axis]);
+  }
+  if (random.one_in(4)) {
+    add_box(random, shape, resized, op);
+  } else if (!op.axes.empty() && random.one_in(4)) {
+    op.keep_aspect_ratio_policy = random.up_to(AspectPolicy::not_smaller);
+  }
+  if (random.one_in(4)) add_crop(random, shape, resized, op);
   return op;
 }
 
 void add_random_fusion(Random& random, const Dims& output_shape, Case& c) {
   auto& op = std::get<Resize>(c.op);
   c.layouts.output.type = random.one_in(2) ? DataType::float32 : random.up_to(DataType::bfloat16);
+  if (random.one_in(4)) c.layouts.output.type = random.pick({DataType::int8, DataType::uint8});
   const std::int64_t rank = std::ssize(output_shape);
   if (random.one_in(5)) op.channel_axis = random.between(-rank, rank - 1);
   const auto channels = static_cast<std::size_t>(output_shape[(op.channel_axis + rank) % rank]);
   const auto scales = random.pick<std::size_t>({channels, channels, channels, 1, 0});
-  const auto biases = random.pick<std::size_t>({channels, channels, channels, 1, 0});
+  auto biases = random.pick<std::size_t>({channels, channels, channels, 1, 0});
+  if (scales + biases == 0 && !oracle::is_float(c.layouts.output.type)) biases = 1;
   c.channel_values = std::make_shared<std::vector<float>>();
   const double unit = random.pick({1.0, 1.0 / 255});
   for (std::size_t i = 0; i < scales + biases; ++i) {

@@ -72,6 +72,12 @@ void add_random_strides(Random& random, Layouts& layouts, bool blocked) {
   const Kind output = converts ? Kind::first : random.one_in(6) ? random_kind(random) : usual;
   add_strides(random, output, layouts.output);
   add_oddities(random, layouts.output, false);
+  if (layouts.coordinates) {
+    add_strides(random, random.one_in(3) ? Kind::any : Kind::first, *layouts.coordinates);
+    add_oddities(random, *layouts.coordinates, false);
+    if (layouts.indices) layouts.indices->strides = {random.pick({1, 1, -1, 5})};
+    return;
+  }
   if (!layouts.indices) return;
   add_strides(random, random.one_in(6) ? random_kind(random) : output, *layouts.indices);
   add_oddities(random, *layouts.indices, false);

@@ -24,11 +24,16 @@ Stage::Stage(const Case& c)
       output_(c.layouts.output, placement_) {
   input_.store(c.input.bytes.data());
   input_.make_read_only();
+  if (c.layouts.coordinates) {
+    coordinates_.emplace(*c.layouts.coordinates, placement_);
+    coordinates_->store(c.coordinates.bytes.data());
+    coordinates_->make_read_only();
+  }
   if (!c.layouts.indices) return;
-  if (std::holds_alternative<MaxUnpool>(c.op)) {
-    unpool_indices_.emplace(*c.layouts.indices, placement_);
-    unpool_indices_->store(c.unpool_indices.data());
-    unpool_indices_->make_read_only();
+  if (c.reads_indices()) {
+    input_indices_.emplace(*c.layouts.indices, placement_);
+    input_indices_->store(c.input_indices.data());
+    input_indices_->make_read_only();
   } else {
     indices_.emplace(*c.layouts.indices, placement_);
   }
@@ -38,8 +43,10 @@ Outcome Stage::run(const std::function<Status(const Buffers&)>& call) {
   filler_ += 37;
   output_.fill(std::byte{filler_});
   if (indices_) indices_->fill(std::byte{filler_});
-  Outcome outcome{
-      .status = call({input_.data(), output_.data(), address(indices_), address(unpool_indices_)})};
+  Buffers buffers{input_.data(), output_.data(), address(indices_)};
+  if (coordinates_) buffers.coordinates = coordinates_->data();
+  (coordinates_ ? buffers.batch_indices : buffers.unpool_indices) = address(input_indices_);
+  Outcome outcome{.status = call(buffers)};
   if (!outcome.status) {
     outcome.stray_write = !output_.untouched() || (indices_ && !indices_->untouched());
     return outcome;

@@ -36,7 +36,8 @@ class Stage {
   GuardedTensor input_;
   GuardedTensor output_;
   std::optional<GuardedTensor> indices_;
-  std::optional<GuardedTensor> unpool_indices_;
+  std::optional<GuardedTensor> input_indices_;
+  std::optional<GuardedTensor> coordinates_;
   std::uint8_t filler_ = 0x35;
 };
 

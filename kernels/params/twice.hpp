@@ -1,0 +1,13 @@
+// Nearest that takes each column twice. The columns are outputs, and other loops may have picks.
+#pragma once
+
+#include "kernels/kernel.hpp"
+
+namespace respool {
+
+struct Twice {
+  std::int64_t pixel_bytes = 0;  // 1, 2, 4 or 8.
+  bool streams_dst = false;      // Whether the destination is worth prefetching.
+};
+
+}  // namespace respool

@@ -1,0 +1,69 @@
+// Nearest that takes each column twice, by interleaving a vector with itself.
+#include "kernels/params/twice.hpp"
+
+#include "kernels/vector/pieces.hpp"
+#include "kernels/vector/prefetch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+// Stores the piece, doubled, to each of the rows.
+template <class D, class Piece, class... Rows>
+HWY_INLINE void double_piece(D d, Piece piece, const std::byte* src, std::int64_t ahead,
+                             Rows... rows) {
+  using T = hn::TFromD<D>;
+  hn::Vec<D> doubled[2 * Piece::kVectors];
+  unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+    const auto v = piece.template load<T>(src, i);
+    doubled[2 * i] = hn::InterleaveWholeLower(d, v, v);
+    doubled[2 * i + 1] = hn::InterleaveWholeUpper(d, v, v);
+  });
+  const auto put = [&](std::byte* row) RESPOOL_BODY {
+    T* start = as_base<2>(reinterpret_cast<T*>(row) + 2 * piece.x);
+    unrolled<2 * Piece::kVectors>([&](int i) RESPOOL_BODY {
+      hn::StoreU(doubled[i], d, start + 2 * piece.offset(i / 2) + i % 2 * kLanes<D>);
+    });
+    if (ahead != 0)
+      Lookahead::at(row, ahead + 2 * piece.x * sizeof(T)).template fetch<sizeof doubled>();
+  };
+  (put(rows), ...);
+}
+
+template <class T>
+void twice(const Block& block, const Twice& params) {
+  const hn::ScalableTag<T> d;
+  const Loop planes = block.planes;
+  const Loop rows = block.rows;
+  const std::byte* const first_src = block.src;
+  std::byte* const first_dst = block.dst;
+  const std::int64_t ahead = params.streams_dst ? 4 * kFarAhead : 0;
+  with_row_pieces(d, block.columns.count / 2, [&](const auto& pieces) RESPOOL_BODY {
+    for (std::int64_t p = 0; p < planes.count; ++p) {
+      const std::byte* plane = first_src + planes.src_offset(p);
+      for (std::int64_t y = 0; y < rows.count; ++y) {
+        const std::byte* src = plane + rows.src_offset(y);
+        std::byte* dst = first_dst + p * planes.dst_stride + y * rows.dst_stride;
+        if (rows.picks != nullptr && y + 1 < rows.count && rows.picks[y + 1] == rows.picks[y]) {
+          pieces([&](auto piece) RESPOOL_BODY {
+            double_piece(d, piece, src, ahead, dst, dst + rows.dst_stride);
+          });
+          ++y;
+        } else {
+          pieces([&](auto piece) RESPOOL_BODY { double_piece(d, piece, src, ahead, dst); });
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Kernel<Twice> find(const Twice& params) {
+  if (params.pixel_bytes == 1) return twice<std::uint8_t>;
+  if (params.pixel_bytes == 2) return twice<std::uint16_t>;
+  return params.pixel_bytes == 4 ? twice<std::uint32_t> : twice<std::uint64_t>;
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

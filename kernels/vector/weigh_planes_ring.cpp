@@ -1,0 +1,110 @@
+// Linear interpolation of planes whose rows are too wide for registers, and are written in order.
+#include "kernels/vector/walk.hpp"
+#include "kernels/vector/weigh_planes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace respool::RESPOOL_TARGET {
+namespace {
+
+constexpr std::int64_t kMostRingPatches = 2048 / kWidth;
+
+// The last two sources lie in a ring, and a new one is made in the loop that writes the first
+// output row to need it.
+template <class Out>
+class RingWalk {
+ public:
+  HWY_INLINE RingWalk(const WeighPlanes& params, std::int64_t first, std::int64_t count)
+      : patches_(params.patches.list + first),
+        entries_(params.patches.vectors + first * kEntries),
+        count_(count),
+        loaded_(params.patches.short_row != 0 ? params.patches.short_row : kWidth),
+        prefetches_(params.streams_dst) {}
+
+  HWY_INLINE void run(FilterCourse<2> course, const Loop& rows, const std::byte* src,
+                      std::byte* dst) {
+    std::int64_t turn = -1;
+    for (std::int64_t y = 0; y < rows.count; ++y) {
+      if (y > 0) course.advance();
+      const std::int64_t last = course.last_turn();
+      const auto source = [&](std::int64_t at)
+                              RESPOOL_BODY { return src + course.source(at) * rows.src_stride; };
+      float* older = ring_[(last - 1) & 1];
+      float* newer = ring_[last & 1];
+      for (std::int64_t i = 0; turn < last - 1 && i < count_; ++i)
+        produce(source(last - 1), i, older);
+      if (turn < last) {
+        const std::byte* row = source(last);
+        write(course, older, dst + y * rows.dst_stride,
+              [&](std::int64_t i) RESPOOL_BODY { return produce(row, i, newer); });
+      } else {
+        write(course, older, dst + y * rows.dst_stride,
+              [&](std::int64_t i) RESPOOL_BODY { return hn::Load(Floats{}, newer + i * kWidth); });
+      }
+      turn = last;
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kEntries = 4 * kWidth;
+
+  HWY_INLINE hn::Vec<Floats> produce(const std::byte* row, std::int64_t i, float* kept) const {
+    const std::byte* from = row + patches_[i].src_offset * std::int64_t{sizeof(float)};
+    const std::int32_t* entries = entries_ + i * kEntries;
+    if (kPartsAreCheap) prefetch(from, 2 * kFarAhead);
+    const auto sum = weigh_within<2>(from, loaded_, pack_lanes<2>(entries), entries);
+    hn::Store(sum, Floats{}, kept + i * kWidth);
+    return sum;
+  }
+
+  template <class Newer>
+  HWY_INLINE void write(const FilterCourse<2>& course, const float* older, std::byte* dst,
+                        const Newer& newer) const {
+    const Weighted fold{};
+    const float weights[] = {course.weight(0), course.weight(1)};
+    const Patch* patches = patches_;
+    const std::int64_t count = count_;
+    const std::int64_t ahead = prefetches_ ? 4 * kFarAhead : 0;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const hn::Vec<Floats> sum[] = {fold.add(
+          fold.start(hn::Load(Floats{}, older + i * kWidth), weights[0]), newer(i), weights[1])};
+      std::byte* to = dst + patches[i].dst_offset * std::int64_t{sizeof(Out)};
+      if (HWY_LIKELY(patches[i].stored == kWidth)) {
+        Whole<Floats, 1>{0}.template store<Out>(sum, to);
+      } else {
+        Part<Floats>{patches[i].stored}.template store<Out>(sum, to);
+      }
+      prefetch(to, ahead);
+    }
+  }
+
+  const Patch* patches_;
+  const std::int32_t* entries_;
+  std::int64_t count_;
+  std::int64_t loaded_;
+  bool prefetches_;
+  HWY_ALIGN float ring_[2][kMostRingPatches * kWidth];
+};
+
+template <class Out>
+void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
+  const Block block = given;
+  const std::int64_t end = params.patches.first[block.columns.range->tile + 1];
+  for (std::int64_t i = params.patches.first[block.columns.range->tile]; i < end;
+       i += kMostRingPatches) {
+    RingWalk<Out> walk(params, i, std::min(end - i, kMostRingPatches));
+    for (std::int64_t p = 0; p < block.planes.count; ++p) {
+      walk.run(FilterCourse<2>::of(params.walked, *block.rows.range), block.rows,
+               block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride);
+    }
+  }
+}
+
+}  // namespace
+
+Kernel<WeighPlanes> find_ring_walk(const WeighPlanes& params) {
+  return Types<float, std::uint16_t, std::int16_t>::find(
+      params.dst_type, []<class Out>() { return weigh_planes_in_order<Out>; });
+}
+
+}  // namespace respool::RESPOOL_TARGET
+HWY_AFTER_NAMESPACE();

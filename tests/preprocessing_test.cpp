@@ -1,0 +1,97 @@
+// Worked examples of the libraries' conventions, Lanczos, area, box, crop and 8-bit outputs.
+#include <cmath>
+
+#include "tests/suite.hpp"
+
+namespace respool::test {
+namespace {
+
+using enum DataType;
+using enum ResizeMode;
+
+class Preprocessing : public OnTarget {
+ protected:
+  // The oracle must agree with the example too.
+  static void expect_values(const Case& c, const std::vector<double>& expected,
+                            double tolerance = 0) {
+    EXPECT_TRUE(keeps_promises(c));
+    const std::vector<double> values = outcome_of(c).output.values();
+    ASSERT_EQ(values.size(), expected.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      EXPECT_NEAR(values[i], expected[i], tolerance) << i;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Preprocessing, testing::ValuesIn(kEveryTarget),
+                         testing::PrintToStringParamName());
+
+TEST_P(Preprocessing, PillowClipsBetweenItsFolds) {
+  const Resize op{.sizes = {4, 4}, .mode = cubic, .convention = Convention::pillow};
+  expect_values(dense_case(op, {uint8, {2, 2}, {0, 255, 255, 255}}),
+                {0, 35, 197, 255, 53, 95, 213, 255, 202, 213, 244, 255, 255, 255, 255, 255});
+}
+
+TEST_P(Preprocessing, OpenCvRoundsHalvesUp) {
+  const Resize op{.sizes = {1, 4}, .mode = linear, .convention = Convention::opencv};
+  expect_values(dense_case(op, {uint8, {1, 2}, {0, 2}}), {0, 1, 2, 2});
+}
+
+TEST_P(Preprocessing, PillowFoldsTheHeightOfATallStripFirst) {
+  for (const Channels channels : kBothLayouts) {
+    for (const std::int64_t height : {700, 701}) {
+      const Resize op{.sizes = {1, 3, 90, 20}, .mode = lanczos, .convention = Convention::pillow};
+      EXPECT_TRUE(keeps_promises(dense_case(op, noise(uint8, {1, 3, height, 7}), channels)));
+    }
+  }
+}
+
+TEST_P(Preprocessing, Lanczos) {
+  const Resize op{.sizes = {4}, .mode = lanczos, .antialias = true, .exclude_outside = true};
+  expect_values(dense_case(op, {float32, {8}, {0, 0, 0, 100, 100, 0, 0, 0}}),
+                {-10.6337, 57.5238, 57.5238, -10.6337}, 1e-4);
+}
+
+TEST_P(Preprocessing, Area) {
+  expect_values(dense_case(Resize{.sizes = {2}, .mode = area}, {float32, {3}, {0, 90, 0}}),
+                {30, 30}, 1e-5);
+}
+
+TEST_P(Preprocessing, ABoxSetsTheWidthOfTheFilter) {
+  Tensor spike(float32, {32});
+  spike.set(12, 100);
+  const Resize op{.sizes = {4}, .mode = linear, .antialias = true, .box = {8.5F, 16.5F}};
+  expect_values(dense_case(op, spike), {0, 25, 25, 0}, 1e-5);
+}
+
+TEST_P(Preprocessing, ACropMayReachOutside) {
+  const Resize op{.sizes = {4}, .mode = linear, .extrapolation_value = 114, .crop = {-1, 3}};
+  expect_values(dense_case(op, {float32, {2}, {0, 40}}), {114, 0, 10, 30});
+  const Resize of_nothing{.sizes = {0}, .extrapolation_value = 7, .crop = {-1, 1}};
+  expect_values(dense_case(of_nothing, {uint8, {0}}), {7, 7});
+}
+
+TEST_P(Preprocessing, ACropOfALongAxisKeepsItsPlace) {
+  for (const ResizeMode mode : {nearest, linear, area}) {
+    const Resize op{.sizes = {2, 60000}, .mode = mode, .crop = {0, 12345, 2, 60003}};
+    EXPECT_TRUE(keeps_promises(dense_case(op, noise(float32, {2, 45000}))));
+  }
+}
+
+TEST_P(Preprocessing, ACropNeedsNoTableForWhatItDrops) {
+  constexpr std::int64_t kHalf = 1'000'000'000;
+  const Resize op{.sizes = {2 * kHalf}, .mode = linear, .crop = {kHalf - 1, kHalf + 1}};
+  expect_values(dense_case(op, {float32, {2}, {0, 40}}), {20, 20}, 1e-5);
+}
+
+TEST_P(Preprocessing, AnEightBitResultRoundsToEvenAndSaturates) {
+  const float half = 0.5F;
+  Case c = dense_case(Resize{.sizes = {9}, .channel_scale = {&half, 1}},
+                      {float32, {9}, {1, 3, 5, -1, -3, 1e30, -1e30, INFINITY, NAN}});
+  c.layouts.output.type = int8;
+  expect_values(c, {0, 2, 2, 0, -2, 127, -128, 127, 0});
+  c.layouts.output.type = uint8;
+  expect_values(c, {0, 2, 2, 0, 0, 255, 0, 255, 0});
+}
+
+}  // namespace
+}  // namespace respool::test
