@@ -8,6 +8,7 @@
 
 #include "neighbours.hpp"
 #include "node.hpp"
+#include "quantized.hpp"
 #include "shapes.hpp"
 #include "specification.hpp"
 
@@ -41,7 +42,9 @@ bool is_one_of(const Operator& op) {
 // Where shape inference lost the rank, the length of Resize's scales or sizes may still fix it.
 bool has_supported_rank(const Candidate& candidate) {
   const Node& node = candidate.node;
-  if (!node.input_shape.empty()) return node.input_shape.size() <= kMaxRank;
+  const std::size_t rank = node.input_shape.size();
+  if (node.slots.coordinates) return rank == 0 || rank == 4 || rank == 5;
+  if (rank > 0) return rank <= kMaxRank;
   const auto* resize = std::get_if<Resize>(&node.op);
   if (resize == nullptr) return true;  // ONNX Runtime's own pooling stops at a lower rank.
   const auto slot = node.slots.sizes ? node.slots.sizes : node.slots.scales;
@@ -61,7 +64,8 @@ bool has_idle_attribute(const Node& node) {
 
 void predict_shapes(Candidate& candidate) {
   const Node& node = candidate.node;
-  if (!node.has_constant_operands || node.input_shape.empty()) return;
+  if (is_one_of<RoiAlign>(node.op)) check(sampled_shape(node.op, {1, 1, 1, 1}, {1, 4}).status());
+  if (node.slots.coordinates || !node.has_constant_operands || node.input_shape.empty()) return;
   Dims input = node.input_shape;
   std::replace(input.begin(), input.end(), std::int64_t{-1}, kUnknownExtent);
   const Slots shaping{.scales = node.slots.scales, .sizes = node.slots.sizes};
@@ -106,6 +110,24 @@ bool doubles_planes(const Candidate& candidate, const Resize& op) {
   return in.size() == 4 && candidate.shapes->output == Dims{in[0], in[1], 2 * in[2], 2 * in[3]};
 }
 
+// ONNX Runtime reorders a resize's lists, even a roi that has no effect, and fails on a short one.
+bool has_whole_lists(const Candidate& candidate) {
+  if (!std::get<Resize>(candidate.node.op).axes.empty()) return false;
+  const auto inputs = candidate.graph_node.GetInputs();
+  // Before opset 11 there are at most two inputs, and no roi.
+  if (inputs.size() <= 2 || inputs[1] == nullptr) return true;
+  const Ort::ConstValueInfo roi = inputs[1];
+  const Dims shape = inferred_shape(roi.TypeInfo());
+  return roi.IsConstantInitializer() && (shape == Dims{0} || shape == Dims{8});
+}
+
+// Quantised convolutions run channels-last, and take a resize between them along. One in the other
+// order would add a transpose on either side.
+bool moves_with_convolutions(const Candidate& resize) {
+  return follows_convolution(resize.graph_node, Convolution::quantized) &&
+         feeds_convolution(resize.graph_node, Convolution::quantized) && has_whole_lists(resize);
+}
+
 bool resize_gains(const Candidate& candidate, const Resize& op) {
   // respool interpolates it in float64, and has shown no gain on a model.
   if (candidate.type == DataType::int32 && op.mode != ResizeMode::nearest) return false;
@@ -113,6 +135,7 @@ bool resize_gains(const Candidate& candidate, const Resize& op) {
   if (op.mode == ResizeMode::cubic || op.antialias) return true;
   const Ort::ConstNode at = candidate.graph_node;
   if (op.mode == ResizeMode::nearest && is_between_quantizers(at)) return false;
+  if (moves_with_convolutions(candidate)) return false;
   if (!follows_convolution(at)) return !doubles_planes(candidate, op);
   const bool stays_blocked = has_blocked_layout(candidate) && has_blocked_mode(op) &&
                              candidate.shapes &&
@@ -122,7 +145,7 @@ bool resize_gains(const Candidate& candidate, const Resize& op) {
 
 bool pooling_gains(const Candidate& candidate) {
   const Node& node = candidate.node;
-  if (is_one_of<LpPool, GlobalLpPool>(node.op)) return true;
+  if (is_one_of<LpPool, GlobalLpPool>(node.op) || node.channels_last) return true;
   // respool has shown no gain on a model for it.
   if (candidate.type == DataType::float64 && is_one_of<MaxPool>(node.op)) return false;
   if (node.has_indices || is_one_of<MaxUnpool>(node.op)) return true;
@@ -136,29 +159,68 @@ bool pooling_gains(const Candidate& candidate) {
 }
 
 bool gains(const Candidate& candidate) {
+  if (candidate.node.slots.coordinates) return true;
   const auto* resize = std::get_if<Resize>(&candidate.node.op);
   return resize != nullptr ? resize_gains(candidate, *resize) : pooling_gains(candidate);
 }
 
+// Whether a node in channels-last order adds no transpose to its model. After the last quantised
+// convolution there is one anyway, which is best spent on the smaller tensor.
+bool suits_channels_last(const Candidate& candidate) {
+  const Node& node = candidate.node;
+  const Ort::ConstNode at = candidate.graph_node;
+  if (node.input_shape.size() != 4 || node.channels_last || !has_channels_last_kernel(at) ||
+      !follows_convolution(at, Convolution::quantized)) {
+    return false;
+  }
+  const auto* resize = std::get_if<Resize>(&node.op);
+  if (resize == nullptr) return true;
+  // For a plugin, ONNX Runtime reorders only constant scales and sizes.
+  return node.has_constant_operands && moves_with_convolutions(candidate) &&
+         resize->coordinate_transformation_mode != CoordinateMode::tf_crop_and_resize;
+}
+
+bool may_fuse(const std::optional<Trio>& trio, const Policy& policy) {
+  return trio && policy.rewrites && (trio->type == DataType::uint8 || policy.keeps_int8);
+}
+
+// For a node that respool can run.
+Verdict choose_form(const Candidate& candidate, const Policy& policy) {
+  const Ort::ConstNode at = candidate.graph_node;
+  const bool resizes = is_one_of<Resize>(candidate.node.op);
+  const bool fuses = may_fuse(trio_around(at), policy);
+  // ONNX Runtime itself interpolates in float32 between quantisers.
+  const bool stays_float = resizes && is_between_quantizers(at) &&
+                           std::get<Resize>(candidate.node.op).mode != ResizeMode::nearest;
+  const bool quantized = fuses || stays_float || element_size(candidate.type) == 1;
+  if (quantized && policy.rewrites && suits_channels_last(candidate)) return {true, fuses, true};
+  if (fuses && (resizes ? !moves_with_convolutions(candidate)
+                        : !follows_convolution(at, Convolution::quantized))) {
+    return {true, true};
+  }
+  return {policy.claim == Claim::all || gains(candidate)};
+}
+
 }  // namespace
 
-bool should_claim(Ort::ConstNode graph_node, Claim claim) {
-  const Ort::ConstTypeInfo input = graph_node.GetInputs()[0].TypeInfo();
-  if (input == nullptr) return false;
-  const auto type = data_type(input.GetTensorTypeAndShapeInfo().GetElementType());
-  if (!type) return false;
+Verdict judge(Ort::ConstNode graph_node, const Policy& policy) {
+  const auto type = element_type(graph_node.GetInputs()[0]);
+  if (!type) return {};
+  const bool all = policy.claim == Claim::all;
   try {
-    if (claim != Claim::all && !follows_specification(graph_node)) return false;
+    // No other provider has a kernel for it.
+    if (graph_node.GetDomain() == kChannelsLastDomain)
+      return {true, may_fuse(trio_around(graph_node), policy)};
     Candidate candidate{graph_node, *type, read_node(graph_node)};
-    if (!has_supported_rank(candidate)) return false;
-    if (claim == Claim::all) return true;
-    if (has_idle_attribute(candidate.node)) return false;
+    if (!has_supported_rank(candidate)) return {};
+    if (!follows_specification(graph_node) || has_idle_attribute(candidate.node)) return {all};
+    if (all) return choose_form(candidate, policy);
     predict_shapes(candidate);
-    return !candidate.inferred_shape_differs && gains(candidate);
+    return candidate.inferred_shape_differs ? Verdict{} : choose_form(candidate, policy);
   } catch (const Ort::Exception& error) {
     // An error from here would not reach the user, so under `all` the kernel gets a bad attribute
     // to report. What is merely past respool's limits stays with ONNX Runtime.
-    return claim == Claim::all && error.GetOrtErrorCode() == ORT_INVALID_ARGUMENT;
+    return {all && error.GetOrtErrorCode() == ORT_INVALID_ARGUMENT};
   }
 }
 

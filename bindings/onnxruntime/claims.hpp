@@ -1,4 +1,5 @@
-// Which nodes respool takes from ONNX Runtime. docs/onnxruntime.md gives the reasons.
+// Which nodes respool takes from ONNX Runtime, and in what form. docs/onnxruntime.md gives the
+// reasons.
 #pragma once
 
 #include "host.hpp"
@@ -10,7 +11,22 @@ enum class Claim {
   all,     // Every one that respool can run, whatever shapes it meets.
 };
 
+struct Policy {
+  Claim claim = Claim::faster;
+  // Whether respool may fuse nodes and change their layout, after which a graph cannot be saved.
+  bool rewrites = true;
+  // Whether ONNX Runtime runs int8 QDQ nodes as they are. If not, it makes each QuantizeLinear and
+  // DequantizeLinear in a row uint8, and a fusion that took one of them would cost a convolution.
+  bool keeps_int8 = true;
+};
+
+struct Verdict {
+  bool claims = false;
+  bool fuses_trio = false;
+  bool wants_channels_last = false;
+};
+
 // `graph_node` is of a known operator and version.
-bool should_claim(Ort::ConstNode graph_node, Claim claim);
+Verdict judge(Ort::ConstNode graph_node, const Policy& policy);
 
 }  // namespace respool::ort

@@ -14,6 +14,8 @@
 namespace respool::ort {
 
 inline constexpr const char* kProviderName = "RespoolExecutionProvider";
+// Where ONNX Runtime moves a node that it has made channels-last for a provider.
+inline constexpr const char* kChannelsLastDomain = "com.ms.internal.nhwc";
 
 // Throws a failure of respool's. Never as ORT_EP_FAIL, on which Python sessions switch provider.
 inline void check(const Status& status) {

@@ -1,12 +1,16 @@
-// One kernel class serves every operator: it plans for the shapes that it meets, and runs each
-// plan on the session's tensors and threads.
+// ONNX Runtime's two handles on a Computation: a kernel for a single node, and a compute info for
+// nodes that it has fused.
 #pragma once
 
 #include "host.hpp"
+#include "node.hpp"
 
 namespace respool::ort {
 
-// A registry with that kernel under each version of each known operator.
+// A kernel for each version of each known operator.
 Ort::KernelRegistry make_kernel_registry();
+
+OrtNodeComputeInfo* make_fused_kernel(const Node& node);
+void release_fused_kernel(OrtNodeComputeInfo* kernel);
 
 }  // namespace respool::ort

@@ -41,14 +41,22 @@ Nodes consumers(Ort::ConstNode node) {
   return nodes;
 }
 
-bool reaches_convolution(Ort::ConstNode start, Nodes (*step)(Ort::ConstNode)) {
+bool is_quantized(Ort::ConstNode convolution) {
+  if (convolution.GetOperatorType() == "QLinearConv") return true;
+  const Ort::ConstNode weights = convolution.GetInputs()[1].GetProducerNode().node;
+  return weights != nullptr && weights.GetOperatorType() == "DequantizeLinear";
+}
+
+bool reaches_convolution(Ort::ConstNode start, Nodes (*step)(Ort::ConstNode), Convolution kind) {
   std::unordered_set<std::size_t> seen;
   for (Nodes pending = step(start); !pending.empty();) {
     const Ort::ConstNode node = pending.back();
     pending.pop_back();
     if (!seen.insert(node.GetId()).second) continue;
     const std::string type = node.GetOperatorType();
-    if (std::count(kConvolutions.begin(), kConvolutions.end(), type) > 0) return true;
+    if (std::count(kConvolutions.begin(), kConvolutions.end(), type) > 0 &&
+        (kind == Convolution::any || is_quantized(node)))
+      return true;
     if (std::count(kLayoutKeepers.begin(), kLayoutKeepers.end(), type) == 0) continue;
     for (const Ort::ConstNode& next : step(node)) pending.push_back(next);
   }
@@ -62,8 +70,12 @@ bool includes(const Nodes& nodes, std::string_view type) {
 
 }  // namespace
 
-bool follows_convolution(Ort::ConstNode node) { return reaches_convolution(node, producers); }
-bool feeds_convolution(Ort::ConstNode node) { return reaches_convolution(node, consumers); }
+bool follows_convolution(Ort::ConstNode node, Convolution kind) {
+  return reaches_convolution(node, producers, kind);
+}
+bool feeds_convolution(Ort::ConstNode node, Convolution kind) {
+  return reaches_convolution(node, consumers, kind);
+}
 
 bool is_between_quantizers(Ort::ConstNode node) {
   return includes(producers(node), "DequantizeLinear") &&

@@ -21,26 +21,34 @@ constexpr Resize kEarlyResize{.coordinate_transformation_mode = CoordinateMode::
                               .nearest_mode = NearestMode::legacy};
 
 constexpr auto kDefinitions = std::to_array<Definition>({
-    {"Resize", {11, 13, 18, 19}, Resize{}},
+    {"Resize", {11, 13, 18, 19}, Resize{}, "", true},
     {"Resize", {10}, kEarlyResize},
     {"Upsample", {7, 9}, kEarlyResize},
     {"MaxPool", {1, 8, 10, 11, 12, 22}, MaxPool{}},
-    {"AveragePool", {1, 7, 10, 11, 19, 22}, AveragePool{}},
+    {"AveragePool", {1, 7, 10, 11, 19, 22}, AveragePool{}, "", true},
     {"LpPool", {1, 2, 11, 18, 22}, LpPool{}},
     {"GlobalMaxPool", {1, 22}, GlobalMaxPool{}},
-    {"GlobalAveragePool", {1, 22}, GlobalAveragePool{}},
+    {"GlobalAveragePool", {1, 22}, GlobalAveragePool{}, "", true},
     {"GlobalLpPool", {1, 2, 22}, GlobalLpPool{}},
     {"MaxUnpool", {9, 11, 22}, MaxUnpool{}},
+    {"RoiAlign", {16, 22}, RoiAlign{}},
+    {"RoiAlign",
+     {10},
+     RoiAlign{.coordinate_transformation_mode = RoiCoordinateMode::output_half_pixel}},
+    {"GridSample", {16, 20, 22}, GridSample{}},
+    {"QLinearAveragePool", {1}, AveragePool{.quantization = Quantization{}}, "com.microsoft", true},
+    // ONNX Runtime has no channels-last schema for this.
+    {"QLinearGlobalAveragePool", {1}, GlobalAveragePool{Quantization{}}, "com.microsoft"},
     // No opset has these.
     {"", {}, AdaptiveMaxPool{}},
     {"", {}, AdaptiveAveragePool{}},
 });
 static_assert(bindings::lists_every_operator(kDefinitions));
 
-Operator defaults_of(const std::string& type, int version) {
+const Definition& definition_of(const std::string& type, int version) {
   for (const Definition& known : kDefinitions) {
     const bool has_version = std::count(known.versions.begin(), known.versions.end(), version) > 0;
-    if (known.type == type && has_version) return known.defaults;
+    if (known.type == type && has_version) return known;
   }
   throw Ort::Exception("respool: no kernel for " + type, ORT_NOT_IMPLEMENTED);
 }
@@ -70,7 +78,7 @@ void read(const auto& source, const char* name, Field& field) {
 }
 
 Operator read_operator(const auto& source) {
-  Operator result = defaults_of(source.type(), source.version());
+  Operator result = definition_of(source.type(), source.version()).defaults;
   const auto read_attributes = [&]<class Op>(Op& op) {
     bindings::for_each_attribute<Op>(
         [&](const auto& attribute) { read(source, attribute.name, attribute.of(op)); });
@@ -97,7 +105,20 @@ Node read_from(const auto& source) {
   } else if (resize != nullptr) {
     node.slots.scales = slot(1);
   } else if (std::holds_alternative<MaxUnpool>(node.op)) {
-    node.slots.sizes = slot(2);
+    node.slots = {.indices = 1, .sizes = slot(2)};
+  } else if (std::holds_alternative<RoiAlign>(node.op)) {
+    node.slots = {.coordinates = 1, .indices = 2};
+  } else if (std::holds_alternative<GridSample>(node.op)) {
+    node.slots.coordinates = 1;
+  } else if (source.type().starts_with("QLinear")) {
+    node.slots = {
+        .x_scale = slot(1), .x_zero_point = slot(2), .y_scale = slot(3), .y_zero_point = slot(4)};
+  }
+  node.channels_last = resize == nullptr && (source.domain() == kChannelsLastDomain ||
+                                             source.get("channels_last", std::int64_t{0}) != 0);
+  if (node.channels_last) {
+    node.input_shape = to_channels_first(node.input_shape);
+    node.output_shape = to_channels_first(node.output_shape);
   }
   return node;
 }
@@ -118,9 +139,27 @@ List<float> read_roi(Ort::ConstValue tensor) {
   return roi;
 }
 
+// A scale or a zero point, which is 0 if it is absent.
+float read_quantizer(std::optional<std::size_t> slot, const InputSource& input) {
+  if (!slot) return 0;
+  const Ort::ConstValue tensor = input(*slot);
+  const auto info = tensor.GetTensorTypeAndShapeInfo();
+  if (info.GetElementCount() != 1) {
+    check({StatusCode::invalid_argument, "a scale or a zero point must be a single number"});
+  }
+  const auto type = data_type(info.GetElementType());
+  if (type == DataType::float32) return *tensor.GetTensorData<float>();
+  if (type == DataType::int8) return *tensor.GetTensorData<std::int8_t>();
+  return *tensor.GetTensorData<std::uint8_t>();
+}
+
 }  // namespace
 
 std::span<const Definition> known_operators() { return kDefinitions; }
+
+bool has_channels_last_kernel(Ort::ConstNode node) {
+  return definition_of(node.GetOperatorType(), node.GetSinceVersion()).may_be_channels_last;
+}
 
 Node read_node(Ort::ConstNode node) { return read_from(GraphSource(node)); }
 Node read_node(Ort::ConstKernelInfo info) { return read_from(KernelSource(info)); }
@@ -130,7 +169,22 @@ Operands read_operands(const Slots& slots, const Dims& input_shape, const InputS
   if (slots.roi) operands.roi = read_roi(input(*slots.roi));
   if (slots.scales) operands.scales = elements<float, float>(input(*slots.scales));
   if (slots.sizes) operands.sizes = elements<std::int64_t, std::int64_t>(input(*slots.sizes));
+  if (slots.x_scale) {
+    for (const auto slot : {slots.x_scale, slots.x_zero_point, slots.y_scale, slots.y_zero_point}) {
+      operands.quantizers.push_back(read_quantizer(slot, input));
+    }
+  }
   return operands;
+}
+
+Dims to_channels_first(Dims shape) {
+  if (shape.size() > 2) std::rotate(shape.begin() + 1, shape.end() - 1, shape.end());
+  return shape;
+}
+
+Dims to_channels_last(Dims shape) {
+  if (shape.size() > 2) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
+  return shape;
 }
 
 Operator bind_operands(Operator op, const Operands& operands) {
@@ -141,6 +195,13 @@ Operator bind_operands(Operator op, const Operands& operands) {
   } else if (auto* unpool = std::get_if<MaxUnpool>(&op)) {
     unpool->output_shape = operands.sizes;
   }
+  const auto quantize = [&q = operands.quantizers](auto& own) {
+    if constexpr (requires { own.quantization; }) {
+      own.quantization = {q[0], static_cast<std::int32_t>(q[1]), q[2],
+                          static_cast<std::int32_t>(q[3])};
+    }
+  };
+  if (!operands.quantizers.empty()) std::visit(quantize, op);
   return op;
 }
 
@@ -163,6 +224,12 @@ std::optional<DataType> data_type(ONNXTensorElementDataType type) {
     if (theirs == type) return ours;
   }
   return std::nullopt;
+}
+
+std::optional<DataType> element_type(Ort::ConstValueInfo tensor) {
+  const Ort::ConstTypeInfo type = tensor.TypeInfo();
+  if (type == nullptr) return std::nullopt;
+  return data_type(type.GetTensorTypeAndShapeInfo().GetElementType());
 }
 
 Dims inferred_shape(Ort::ConstTypeInfo type) {

@@ -1,60 +1,116 @@
 // The plugin's entry points. ONNX Runtime asks the library for a Factory, the Factory for one
 // Provider per session, and the Provider for the nodes that it takes and for their kernels.
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "claims.hpp"
 #include "host.hpp"
 #include "kernel.hpp"
+#include "quantized.hpp"
 #include "respool/plan.hpp"
 
 namespace respool::ort {
 namespace {
 
-// Where ONNX Runtime files the provider option "claim".
-constexpr const char* kClaimKey = "ep.respoolexecutionprovider.claim";
+#if defined(__x86_64__) || defined(_M_X64)
+constexpr const char* kKeepsInt8ByDefault = "0";
+#else
+constexpr const char* kKeepsInt8ByDefault = "1";
+#endif
 
-Claim read_claim(const OrtSessionOptions* options) {
-  const std::string text =
-      Ort::ConstSessionOptions(options).GetConfigEntryOrDefault(kClaimKey, "faster");
-  if (text != "faster" && text != "all") {
-    check({StatusCode::invalid_argument, "claim is '" + text + "'; expected 'faster' or 'all'"});
+// Whether a provider option has the `other` of its two values.
+bool chooses(Ort::ConstSessionOptions options, const std::string& name, const std::string& usual,
+             const std::string& other) {
+  const std::string key = "ep.respoolexecutionprovider." + name;
+  const std::string text = options.GetConfigEntryOrDefault(key.c_str(), usual);
+  if (text != usual && text != other) {
+    check({StatusCode::invalid_argument,
+           name + " is '" + text + "'; expected '" + usual + "' or '" + other + "'"});
   }
-  return text == "all" ? Claim::all : Claim::faster;
+  return text == other;
+}
+
+Policy read_policy(Ort::ConstSessionOptions options) {
+  return {.claim = chooses(options, "claim", "faster", "all") ? Claim::all : Claim::faster,
+          .rewrites = !chooses(options, "rewrite", "1", "0"),
+          .keeps_int8 = options.GetConfigEntryOrDefault("session.qdqisint8allowed",
+                                                        kKeepsInt8ByDefault) == "1"};
 }
 
 class Provider : public OrtEp {
  public:
-  explicit Provider(Claim claim) : OrtEp{}, claim_(claim), kernels_(make_kernel_registry()) {
+  explicit Provider(const Policy& policy)
+      : OrtEp{}, policy_(policy), kernels_(make_kernel_registry()) {
     ort_version_supported = ORT_API_VERSION;
     GetName = [](const OrtEp*) noexcept { return kProviderName; };
     GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* info) noexcept {
       return guarded([&] { static_cast<Provider*>(self)->claim(Ort::ConstGraph(graph), info); });
     };
+    GetPreferredDataLayout = [](OrtEp* self, OrtEpDataLayout* layout) noexcept {
+      return guarded([&] {
+        *layout = static_cast<Provider*>(self)->asks_for_channels_last_ ? OrtEpDataLayout_NHWC
+                                                                        : OrtEpDataLayout_NCHW;
+      });
+    };
     GetKernelRegistry = [](OrtEp* self, const OrtKernelRegistry** out) noexcept {
       return guarded([&] { *out = static_cast<Provider*>(self)->kernels_; });
+    };
+    Compile = [](OrtEp*, const OrtGraph** graphs, const OrtNode** fused, std::size_t count,
+                 OrtNodeComputeInfo** kernels, OrtNode**) noexcept {
+      return guarded([&] {
+        for (std::size_t i = 0; i < count; ++i) {
+          kernels[i] =
+              make_fused_kernel(read_trio(Ort::ConstGraph(graphs[i]), Ort::ConstNode(fused[i])));
+        }
+      });
+    };
+    ReleaseNodeComputeInfos = [](OrtEp*, OrtNodeComputeInfo** kernels, std::size_t count) noexcept {
+      std::for_each_n(kernels, count, release_fused_kernel);
     };
   }
 
  private:
-  void claim(Ort::ConstGraph graph, OrtEpGraphSupportInfo* info) const {
+  // ONNX Runtime makes all of a provider's claims channels-last or none, and then asks for its
+  // claims again. So the first answer has only the nodes that want that order, if there are any.
+  void claim(Ort::ConstGraph graph, OrtEpGraphSupportInfo* info) {
     const OrtEpApi& api = Ort::GetEpApi();
+    std::vector<std::pair<Ort::ConstNode, Verdict>> claimed;
+    bool is_second_answer = false;
+    bool wants_channels_last = false;
     for (const Ort::ConstNode& node : graph.GetNodes()) {
       const std::string owner = node.GetEpName();
       if (!owner.empty() && owner != kProviderName) continue;
       const OrtKernelDef* kernel = nullptr;
       Ort::ThrowOnError(api.EpGraphSupportInfo_LookUpKernel(info, node, &kernel));
-      if (kernel != nullptr && should_claim(node, claim_)) {
+      const Verdict verdict = kernel != nullptr ? judge(node, policy_) : Verdict{};
+      if (verdict.claims) claimed.emplace_back(node, verdict);
+      is_second_answer |= !owner.empty() || node.GetDomain() == kChannelsLastDomain;
+      wants_channels_last |= verdict.wants_channels_last;
+    }
+    asks_for_channels_last_ = wants_channels_last && !is_second_answer;
+    for (const auto& [node, verdict] : claimed) {
+      if (asks_for_channels_last_ && !verdict.wants_channels_last) continue;
+      if (verdict.fuses_trio && !asks_for_channels_last_) {
+        const Trio trio = trio_around(node).value();
+        const std::array<const OrtNode*, 3> nodes{trio.dequantizer, trio.middle, trio.quantizer};
+        Ort::ThrowOnError(
+            api.EpGraphSupportInfo_AddNodesToFuse(info, nodes.data(), nodes.size(), nullptr));
+      } else {
         Ort::ThrowOnError(api.EpGraphSupportInfo_AddSingleNode(info, node));
       }
     }
   }
 
-  Claim claim_;
+  Policy policy_;
   Ort::KernelRegistry kernels_;
+  bool asks_for_channels_last_ = false;
 };
 
 // Offers one device, the first CPU.
@@ -76,7 +132,9 @@ OrtStatus* create_provider(OrtEpFactory* /*factory*/, const OrtHardwareDevice* c
                            const OrtKeyValuePairs* const* /*metadata*/, std::size_t /*count*/,
                            const OrtSessionOptions* options, const OrtLogger* /*logger*/,
                            OrtEp** out) noexcept {
-  return guarded([&] { *out = std::make_unique<Provider>(read_claim(options)).release(); });
+  return guarded([&] {
+    *out = std::make_unique<Provider>(read_policy(Ort::ConstSessionOptions(options))).release();
+  });
 }
 
 struct Factory : OrtEpFactory {

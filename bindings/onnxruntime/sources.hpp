@@ -17,6 +17,7 @@ class GraphSource {
       : node_(node), inputs_(node.GetInputs()), outputs_(node.GetOutputs()) {}
 
   std::string type() const { return node_.GetOperatorType(); }
+  std::string domain() const { return node_.GetDomain(); }
   int version() const { return node_.GetSinceVersion(); }
   bool has_input(std::size_t i) const { return i < inputs_.size() && inputs_[i] != nullptr; }
   bool has_output(std::size_t i) const { return i < outputs_.size() && outputs_[i] != nullptr; }
@@ -53,6 +54,7 @@ class KernelSource {
   explicit KernelSource(Ort::ConstKernelInfo info) : info_(info) {}
 
   std::string type() const { return info_.GetOperatorType(); }
+  std::string domain() const { return info_.GetOperatorDomain(); }
   int version() const { return info_.GetOperatorSinceVersion(); }
   bool has_input(std::size_t i) const {
     return i < info_.GetInputCount() && !info_.GetInputName(i).empty();

@@ -22,7 +22,8 @@ struct Word {
   int last_version = std::numeric_limits<int>::max();
 };
 
-// respool's own parser will not do: it knows more words, and no opsets.
+// respool's own parser will not do: it knows more words, and no opsets. But it does refuse the
+// words of another operator.
 constexpr Word kWords[] = {
     {"auto_pad", "NOTSET"},
     {"auto_pad", "SAME_UPPER"},
@@ -35,16 +36,24 @@ constexpr Word kWords[] = {
     {"coordinate_transformation_mode", "asymmetric"},
     {"coordinate_transformation_mode", "tf_half_pixel_for_nn", 11, 11},
     {"coordinate_transformation_mode", "tf_crop_and_resize"},
+    {"coordinate_transformation_mode", "output_half_pixel"},
     {"keep_aspect_ratio_policy", "stretch"},
     {"keep_aspect_ratio_policy", "not_larger"},
     {"keep_aspect_ratio_policy", "not_smaller"},
     {"mode", "nearest"},
     {"mode", "linear"},
     {"mode", "cubic", 11},
+    {"mode", "bilinear", 16, 16},
+    {"mode", "bicubic", 16, 16},
+    {"mode", "avg"},
+    {"mode", "max"},
     {"nearest_mode", "round_prefer_floor"},
     {"nearest_mode", "round_prefer_ceil"},
     {"nearest_mode", "floor"},
     {"nearest_mode", "ceil"},
+    {"padding_mode", "zeros"},
+    {"padding_mode", "border"},
+    {"padding_mode", "reflection"},
 };
 
 bool is_defined_word(const GraphSource& node, const std::string& attribute) {
@@ -82,7 +91,8 @@ bool is_defined_number(const GraphSource& node, const std::string& attribute, Or
                            ? static_cast<double>(node.get(attribute.c_str(), std::int64_t{0}))
                            : node.get(attribute.c_str(), 0.0F);
   if (attribute == "extrapolation_value") return true;
-  if (attribute == "cubic_coeff_a") return std::isfinite(value);
+  if (attribute.starts_with("output_") || attribute == "sampling_ratio") return value >= 0;
+  if (attribute == "cubic_coeff_a" || attribute == "spatial_scale") return std::isfinite(value);
   if (attribute == "p") return std::isfinite(value) && value > 0;
   return value == 0 || value == 1;  // The rest are flags.
 }

@@ -34,14 +34,17 @@ def make_model(nodes, inputs, constants=None, opset=19, outputs=None):
         [declare(*item) for item in outputs.items()] if outputs else results,
         [numpy_helper.from_array(np.asarray(v), k) for k, v in (constants or {}).items()],
     )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
 
-def open_session(model, claim="all", threads=1, profile=None):
+def open_session(model, claim="all", threads=1, profile=None, config=None):
     """With a ``claim`` of None, the session is ONNX Runtime's own."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    for entry in (config or {}).items():
+        options.add_session_config_entry(*entry)
     if profile:
         options.enable_profiling = True
         options.profile_file_prefix = str(profile)
@@ -53,9 +56,11 @@ def open_session(model, claim="all", threads=1, profile=None):
 class Watched:
     """A session whose profile, once it is closed, says who ran what."""
 
-    def __init__(self, model, claim="all", threads=1):
+    def __init__(self, model, claim="all", threads=1, config=None):
         self._folder = tempfile.TemporaryDirectory()
-        self.session = open_session(model, claim, threads, Path(self._folder.name) / "profile")
+        self.session = open_session(
+            model, claim, threads, Path(self._folder.name) / "profile", config
+        )
 
     def __call__(self, **feeds):
         return self.session.run(None, feeds)

@@ -82,22 +82,13 @@ def test_lines_and_volumes_are_claimed(extents):
     assert claimed(nodes, shape=[1, 16, *extents]) == ["MaxPool", "AveragePool"]
 
 
-@pytest.mark.parametrize(
-    ("middle", "expected"),
-    [
-        (BLOCKED["max"], []),
-        (BLOCKED["average"], []),
-        (UNBLOCKED["shrinking"], []),
-        (node("Resize", "a,,half", "b", mode="linear", **FLOOR), ["Resize"]),
-    ],
-)
-def test_between_quantizers_only_interpolation_beats_fusion(middle, expected):
+def test_a_maximum_between_quantizers_is_left_to_be_fused():
     nodes = [
         node("DequantizeLinear", "x,step,zero", "a"),
-        middle,
+        BLOCKED["max"],
         node("QuantizeLinear", "b,step,zero"),
     ]
-    assert claimed(nodes, dtype=np.uint8) == expected
+    assert claimed(nodes, dtype=np.uint8) == []
 
 
 def test_8_bit_pooling_is_claimed_unless_it_follows_a_quantised_convolution():

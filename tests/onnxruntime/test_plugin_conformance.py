@@ -84,9 +84,9 @@ def test_onnx_runtime_cannot_load_the_case(name):
 def onnx_node_tests():
     """Importing an operator's module generates its tests; importing all of them takes long."""
     pools = "maxpool averagepool lppool globalaveragepool globallppool globalmaxpool maxunpool"
-    for module in ["resize", "upsample", *pools.split()]:
+    for module in ["resize", "upsample", "roialign", "gridsample", *pools.split()]:
         importlib.import_module(f"onnx.backend.test.case.node.{module}")
-    words = ("resize", "upsample", "pool")
+    words = ("resize", "upsample", "pool", "roialign", "gridsample")
     tests = onnx.backend.test.case.node._NodeTestCases
     return {test.name: test for test in tests if any(word in test.name for word in words)}
 

@@ -14,7 +14,7 @@ RESIZE = make_model([node("Resize", "x,,scales")], {"x": [3], "scales": [1]})
 @pytest.mark.parametrize(
     ("only", "cause"),
     [
-        (node("Resize", "x,,scales", mode="lanczos"), "mode.*lanczos.*cubic"),
+        (node("Resize", "x,,scales", mode="spline"), "mode.*spline.*cubic"),
         (node("Resize", "x,,scales", nearest_mode="up"), "nearest_mode.*up.*floor"),
         (node("Resize", "x,,scales", antialias=1), "antialias"),
         (node("MaxPool", "x", kernel_shape=[2], auto_pad="SAME"), "auto_pad.*SAME_UPPER"),

@@ -1,0 +1,111 @@
+#include "quantized.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+#include <vector>
+
+namespace respool::ort {
+namespace {
+
+constexpr std::size_t kScale = 1;
+constexpr std::size_t kZeroPoint = 2;
+
+bool is_a(Ort::ConstNode node, const char* type) {
+  if (node == nullptr || node.GetOperatorType() != type) return false;
+  const std::string owner = node.GetEpName();
+  return owner.empty() || owner == kProviderName;
+}
+
+// Null if its output has several readers, or leaves the graph.
+Ort::ConstNode only_reader(Ort::ConstNode node) {
+  const Ort::ConstValueInfo output = node.GetOutputs()[0];
+  const auto readers = output.GetConsumers();
+  return readers.size() == 1 && !output.IsGraphOutput() ? readers[0].node : Ort::ConstNode{nullptr};
+}
+
+// Null unless it is a constant with one element.
+Ort::ConstValue constant_number(Ort::ConstValueInfo input) {
+  Ort::ConstValue value{nullptr};
+  if (input.IsConstantInitializer()) Ort::ThrowOnError(input.GetInitializer(value));
+  const bool single = value != nullptr && value.GetTensorTypeAndShapeInfo().GetElementCount() == 1;
+  return single ? value : Ort::ConstValue{nullptr};
+}
+
+struct Quantizer {
+  float scale = 1;
+  std::byte zero_point{};
+
+  friend bool operator==(const Quantizer&, const Quantizer&) = default;
+};
+
+// For a node with an 8-bit side.
+std::optional<Quantizer> read_whole_tensor_quantizer(Ort::ConstNode node) {
+  const std::vector<Ort::ConstValueInfo> inputs = node.GetInputs();
+  const Ort::ConstValue scale = constant_number(inputs[kScale]);
+  if (scale == nullptr || element_type(inputs[kScale]) != DataType::float32) return std::nullopt;
+  Quantizer quantizer{*scale.GetTensorData<float>()};
+  if (!std::isnormal(quantizer.scale) || quantizer.scale < 0) return std::nullopt;
+  if (inputs.size() <= kZeroPoint || inputs[kZeroPoint] == nullptr) return quantizer;
+  const Ort::ConstValue zero_point = constant_number(inputs[kZeroPoint]);
+  if (zero_point == nullptr) return std::nullopt;
+  quantizer.zero_point = *static_cast<const std::byte*>(zero_point.GetTensorRawData());
+  return quantizer;
+}
+
+bool runs_in_8_bits(const Operator& op, bool requantizes) {
+  const auto* resize = std::get_if<Resize>(&op);
+  if (resize == nullptr) {
+    return std::holds_alternative<AveragePool>(op) || std::holds_alternative<GlobalAveragePool>(op);
+  }
+  // respool would cut an extrapolated value, or a filter's overshoot, to the input's range.
+  return resize->coordinate_transformation_mode != CoordinateMode::tf_crop_and_resize &&
+         (resize->mode == ResizeMode::nearest || resize->mode == ResizeMode::linear ||
+          !requantizes);
+}
+
+}  // namespace
+
+std::optional<Trio> trio_around(Ort::ConstNode middle) {
+  const Ort::ConstValueInfo floats = middle.GetInputs()[0];
+  const Ort::ConstNode before = floats.GetProducerNode().node;
+  if (!is_a(before, "DequantizeLinear") || only_reader(before) == nullptr) return std::nullopt;
+  const Ort::ConstNode after = only_reader(middle);
+  if (!is_a(after, "QuantizeLinear") || element_type(floats) != DataType::float32)
+    return std::nullopt;
+  const std::optional<DataType> type = element_type(before.GetInputs()[0]);
+  if ((type != DataType::uint8 && type != DataType::int8) ||
+      element_type(after.GetOutputs()[0]) != type) {
+    return std::nullopt;
+  }
+  const auto x = read_whole_tensor_quantizer(before);
+  const auto y = read_whole_tensor_quantizer(after);
+  if (!x || !y || !runs_in_8_bits(read_node(middle).op, x != y)) return std::nullopt;
+  return Trio{before, middle, after, *type};
+}
+
+Node read_trio(Ort::ConstGraph graph, Ort::ConstNode fused) {
+  const std::vector<Ort::ConstValueInfo> given = fused.GetInputs();
+  const auto slot = [&](Ort::ConstNode owner,
+                        std::optional<std::size_t> own) -> std::optional<std::size_t> {
+    const std::vector<Ort::ConstValueInfo> inputs = owner.GetInputs();
+    if (!own || *own >= inputs.size() || inputs[*own] == nullptr) return std::nullopt;
+    const auto is_it = [name = inputs[*own].GetName()](Ort::ConstValueInfo v) {
+      return v.GetName() == name;
+    };
+    return std::find_if(given.begin(), given.end(), is_it) - given.begin();
+  };
+  // In the order in which they run.
+  const std::vector<Ort::ConstNode> trio = graph.GetNodes();
+  Node node = read_node(trio.at(1));
+  node.slots = {.input = slot(trio[0], 0).value(),
+                .scales = slot(trio[1], node.slots.scales),
+                .sizes = slot(trio[1], node.slots.sizes),
+                .x_scale = slot(trio[0], kScale),
+                .x_zero_point = slot(trio[0], kZeroPoint),
+                .y_scale = slot(trio.at(2), kScale),
+                .y_zero_point = slot(trio[2], kZeroPoint)};
+  return node;
+}
+
+}  // namespace respool::ort
