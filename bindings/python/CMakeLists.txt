@@ -14,6 +14,7 @@ add_custom_target(respool_python_docs DEPENDS docs.hpp)
 nanobind_add_module(respool_python NB_DOMAIN respool NOMINSIZE NB_SUPPRESS_WARNINGS
   src/bound_plan.cpp
   src/dlpack.cpp
+  src/host_threads.cpp
   src/keyword.cpp
   src/layout.cpp
   src/module.cpp

@@ -28,7 +28,9 @@ ctypes.CDLL(str(package / "librespool_onnxruntime.so"))
 loaded = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
 for library in ("librespool.so", "libhwy", "libtbb"):
     folders = {path.parent for path in loaded if path.name.startswith(library)}
-    assert folders == {package}, f"{library} was loaded from {folders}"
+    # A manylinux wheel takes only Highway's headers.
+    needs_none = library == "libhwy" and not any(package.glob("libhwy*"))
+    assert folders == (set() if needs_none else {package}), f"{library} was loaded from {folders}"
 
 
 def is_loaded(soname):

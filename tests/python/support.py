@@ -1,10 +1,12 @@
 """Inputs and comparisons that several test modules share."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
+PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def noise(*shape, dtype="float32"):

@@ -37,6 +37,28 @@ def test_a_fraction_is_exact_under_either_convention():
     assert respool.resize(x, scales=[Fraction(1, 3)], **floor).tolist() == [0, 3, 6]
 
 
+def test_out_stands_in_for_sizes():
+    for keywords in ({}, {"axes": [-1, 2]}):
+        out = np.empty((1, 2, 8, 8), "float32")
+        assert_same(respool.resize(X, out=out, **keywords), doubled(X))
+        assert_same(respool.plan(respool.resize, X, out=out, **keywords)(X), doubled(X))
+    with pytest.raises(ValueError, match="sizes"):
+        respool.resize(X)
+
+
+def test_output_shape():
+    assert respool.output_shape(respool.resize, X.shape, scales=[1, 1, 2, 0.5]) == (1, 2, 8, 2)
+    assert respool.output_shape(respool.resize, [9], sizes=[4], crop=[-1, 6]) == (7,)
+    assert respool.output_shape(respool.max_pool, X.shape, **HALVE, threads=1) == (1, 2, 2, 2)
+    assert respool.output_shape(respool.max_unpool, X.shape, **HALVE) == (1, 2, 8, 8)
+    with pytest.raises(ValueError, match="kernel_shape"):
+        respool.output_shape(respool.max_pool, X.shape)
+    with pytest.raises(TypeError, match="operator first"):
+        respool.output_shape(len, X.shape)
+    with pytest.raises(TypeError, match="shape"):
+        respool.output_shape(respool.global_max_pool, X)
+
+
 def test_tensors_by_keyword():
     y, at = respool.max_pool(x=X, **HALVE, return_indices=True)
     assert_same(respool.max_unpool(y, indices=at, **HALVE), np.where(doubled(y) == X, X, 0))
@@ -71,7 +93,13 @@ def test_global_pools():
 @pytest.mark.parametrize(
     ("function", "keywords", "error", "message"),
     [
-        (respool.resize, {}, ValueError, "sizes"),
+        (respool.resize, {"crop": [0, 0, 0, 0, 1, 2, 8, 8]}, ValueError, "sizes"),
+        (respool.resize, {"axes": [2, 7]}, ValueError, "axes"),
+        (respool.resize, {"box": [0, 0, 0, 0, 1, 2, 4, 5]}, ValueError, "box"),
+        (respool.resize, {**DOUBLE, "crop": [0, 0, 8.5, 8]}, TypeError, "crop.*integer"),
+        (respool.resize, {**DOUBLE, "lanczos_radius": 1}, ValueError, "lanczos_radius"),
+        (respool.resize, {**DOUBLE, "convention": "pillow"}, ValueError, "scales.*pillow"),
+        (respool.max_pool, {**HALVE, "convention": "opencv"}, ValueError, "convention is opencv"),
         (respool.resize, {**DOUBLE, "sizes": [8, 8]}, ValueError, "scales"),
         (respool.resize, {"sizes": [1, 2, 8, -8]}, ValueError, "sizes.*-8"),
         (respool.resize, {"sizes": [1] * 100}, ValueError, "sizes"),

@@ -11,7 +11,7 @@ import respool
 
 # Importing one of these adds its cases to a list. ONNX's loader would compute every operator's.
 POOLS = "averagepool globalaveragepool globallppool globalmaxpool lppool maxpool maxunpool"
-for module in [*POOLS.split(), "resize", "upsample"]:
+for module in [*POOLS.split(), "resize", "upsample", "roialign", "gridsample"]:
     importlib.import_module(f"{onnx_cases.__name__}.{module}")
 CASES = list(onnx_cases._NodeTestCases)
 
@@ -35,7 +35,7 @@ def check(case, **options):
 
 
 def test_all_cases_were_found():
-    assert len(CASES) >= 103
+    assert len(CASES) >= 124
     assert {case.name for case in CASES} > DISPUTED
 
 

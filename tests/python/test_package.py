@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import HALVE, ROOT, assert_same, noise
+from support import HALVE, PYTHON_BLOCK, ROOT, assert_same, noise
 
 import respool
 
@@ -19,8 +19,7 @@ STUB = {
     for node in ast.parse((PACKAGE / "_core.pyi").read_text()).body
     if isinstance(node, ast.FunctionDef | ast.ClassDef)
 }
-OPERATORS = [name for name in respool.__all__ if re.search("resize|pool", name)]
-PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OPERATORS = [name for name in respool.__all__ if re.search("resize|pool|align|sample", name)]
 PAGES = [
     page
     for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
@@ -89,7 +88,7 @@ def test_optional_parts_load_on_first_use(tmp_path):
     run_python(
         """
 import sys, respool
-assert not {"onnx", "onnxruntime", "ml_dtypes"} & sys.modules.keys()
+assert not {"onnx", "onnxruntime", "ml_dtypes", "torch"} & sys.modules.keys()
 assert not hasattr(respool, "tensorflow")
 assert callable(respool.onnx_backend.prepare) and callable(respool.onnxruntime.enable)
 """,

@@ -4,8 +4,8 @@ Functions take NumPy arrays and DLPack tensors with any strides, without copying
 are ONNX's attribute and input names, with ONNX's values and defaults. A bad value raises
 ValueError and leaves the output untouched.
 
-respool.onnx_backend needs onnx, and respool.onnxruntime needs onnxruntime. Each is imported when
-it is first used.
+respool.onnx_backend needs onnx, respool.onnxruntime needs onnxruntime, and respool.torch needs
+PyTorch. Each is imported when it is first used.
 """
 
 import copyreg
@@ -22,11 +22,14 @@ from respool._core import (
     global_average_pool,
     global_lp_pool,
     global_max_pool,
+    grid_sample,
     lp_pool,
     max_pool,
     max_unpool,
+    output_shape,
     plan,
     resize,
+    roi_align,
     targets,
 )
 
@@ -39,11 +42,14 @@ __all__ = [
     "global_average_pool",
     "global_lp_pool",
     "global_max_pool",
+    "grid_sample",
     "lp_pool",
     "max_pool",
     "max_unpool",
+    "output_shape",
     "plan",
     "resize",
+    "roi_align",
     "targets",
 ]
 
@@ -53,9 +59,10 @@ copyreg.pickle(type(resize), lambda function: function.__name__)
 if TYPE_CHECKING:
     from respool import onnx_backend as onnx_backend
     from respool import onnxruntime as onnxruntime
+    from respool import torch as torch
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name in {"onnx_backend", "onnxruntime"}:
+        if name in {"onnx_backend", "onnxruntime", "torch"}:
             return importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -26,7 +26,8 @@ class _Common(TypedDict, total=False):
         RESPOOL_THREADS, else by OMP_NUM_THREADS.
     target: One of targets(). The default is RESPOOL_TARGET if it is set, else the best.
     convention: Whom to follow where they disagree: "frameworks" (the default), or "onnx" for
-        ONNX up to 1.23.
+        ONNX up to 1.23. resize also takes "pillow" and "opencv", which give that library's bytes
+        for a height and a width, and settle the coordinates, antialiasing and filter constants.
     """
 
     threads: int | None
@@ -83,27 +84,34 @@ def resize(
     channel_scale: float | _Floats | None = None,
     channel_bias: float | _Floats | None = None,
     channel_axis: int = 1,
+    lanczos_radius: int = 3,
+    box: _Floats | None = None,
+    crop: _Ints | None = None,
     out: _Out | None = None,
     **keywords: Unpack[_Common],
 ) -> _Out:
     """Resize any axes of x, as ONNX's Resize.
 
-    sizes, scales: Exactly one of them, with an entry for each of axes. A scale is rounded to
-        float32, unless it is a Fraction.
+    sizes, scales: One of them, with an entry for each of axes. A scale is rounded to float32,
+        unless it is a Fraction. Without either, and without crop, out gives the sizes.
     axes: The axes to resize. The default is all.
-    mode: "nearest", "linear" or "cubic".
+    mode: "nearest", "linear", "cubic", "lanczos" or "area".
     coordinate_transformation_mode: "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
         "asymmetric", "tf_half_pixel_for_nn", "align_corners" or "tf_crop_and_resize".
     nearest_mode: "round_prefer_floor", "round_prefer_ceil", "floor", "ceil" or "legacy".
     antialias: Whether to widen the filter when shrinking.
     exclude_outside: Whether to drop taps outside x, instead of repeating its edge.
     cubic_coeff_a: The cubic filter's coefficient. Pillow's is -0.5.
+    lanczos_radius: The Lanczos filter's radius, from 2 to 8.
     keep_aspect_ratio_policy: How to read sizes: "stretch", "not_larger" or "not_smaller".
     roi: For "tf_crop_and_resize", all starts and then all ends, where 0 to 1 spans an axis.
-    extrapolation_value: The result where roi leaves x.
+    box: The part of x to resize, in pixel edges: all starts and then all ends, over axes.
+    crop: The part of the result to return, listed likewise. It may reach outside the result.
+    extrapolation_value: The result where roi leaves x, or crop leaves the result.
     output_shape: With scales, the whole output shape, within one of respool's own on each axis.
-    dtype: A float type to convert to in the same pass. The default is that of out, else of x.
-    channel_scale, channel_bias: A float result becomes result * scale[c] + bias[c]. Each is one
+    dtype: A type to convert to in the same pass: a float type, or with a scale or a bias also int8
+        or uint8. The default is that of out, else of x.
+    channel_scale, channel_bias: The result becomes result * scale[c] + bias[c]. Each is one
         number, or one for each position along channel_axis.
     """
 
@@ -245,6 +253,59 @@ def max_unpool(
     output_shape: The whole shape of its input, which they do not always determine.
     """
 
+def roi_align(
+    x: _Tensor,
+    rois: _Tensor,
+    batch_indices: _Tensor,
+    *,
+    output_height: int | None = 1,
+    output_width: int | None = 1,
+    sampling_ratio: int | None = 0,
+    spatial_scale: float | None = 1.0,
+    mode: str | None = "avg",
+    coordinate_transformation_mode: str | None = "half_pixel",
+    out: _Out | None = None,
+    **keywords: Unpack[_Common],
+) -> _Out:
+    """Pool boxes of x, shaped (N, C, H, W), to a fixed size, as ONNX's RoiAlign.
+
+    rois: A row of x1, y1, x2, y2 for each box, in any float type.
+    batch_indices: The image of each box, as int64.
+    output_height, output_width: The bins that a box is cut into.
+    sampling_ratio: The samples along each side of a bin. 0 takes one for each pixel.
+    spatial_scale: What turns rois into pixels of x.
+    mode: "avg" or "max".
+    coordinate_transformation_mode: "half_pixel" is torchvision's aligned=True, and
+        "output_half_pixel" its aligned=False.
+    """
+
+def grid_sample(
+    x: _Tensor,
+    grid: _Tensor,
+    *,
+    mode: str | None = "linear",
+    padding_mode: str | None = "zeros",
+    align_corners: int | None = 0,
+    out: _Out | None = None,
+    **keywords: Unpack[_Common],
+) -> _Out:
+    """Sample x, shaped (N, C, H, W) or (N, C, D, H, W), at points, as ONNX's GridSample.
+
+    grid: Shaped (N, spatial..., 2 or 3), in any float type. A point is x, y and then z, each
+        from -1 to 1 over the input.
+    mode: "linear", "nearest" or "cubic".
+    padding_mode: What lies outside: "zeros", "border" or "reflection".
+    align_corners: Whether -1 and 1 are the centres of the end pixels, and not their edges.
+    """
+
+def output_shape(
+    operator: Callable[..., object], shape: _Ints, /, *coordinates: _Ints, **keywords: Any
+) -> tuple[int, ...]:
+    """Return the shape of operator(x, **keywords) for an x of this shape, computing nothing.
+
+    For roi_align and grid_sample, the shape of rois or grid comes next.
+    """
+
 def plan(operator: Callable[..., object], /, *tensors: _Tensor, **keywords: Any) -> Plan:
     """Do the set-up of operator(*tensors, **keywords) once, and return a Plan that runs it.
 
@@ -260,12 +321,14 @@ class Plan:
         self,
         x: _Tensor,
         indices: _Tensor | None = None,
+        batch_indices: _Tensor | None = None,
         *,
         out: _Tensor | tuple[_Tensor, _Tensor] | None = None,
     ) -> Any:
         """Run on tensors laid out as planned, and return what the operator returns.
 
-        Only max_unpool takes indices. With return_indices, out is the pair (y, indices).
+        The tensors follow the operator's order, so a grid or rois comes second. With
+        return_indices, out is the pair (y, indices).
         """
 
     @property
@@ -282,3 +345,6 @@ class Plan:
 
 def targets() -> list[str]:
     """List the instruction sets that this build can run on this CPU, best first."""
+
+# For respool.torch: operator(*tensors, **keywords), on the threads of the C function at an address.
+_run_on_threads: Callable[..., object]

@@ -21,17 +21,20 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "GlobalAveragePool": _core.global_average_pool,
     "GlobalLpPool": _core.global_lp_pool,
     "GlobalMaxPool": _core.global_max_pool,
+    "GridSample": _core.grid_sample,
     "LpPool": _core.lp_pool,
     "MaxPool": _core.max_pool,
     "MaxUnpool": _core.max_unpool,
     "Resize": _core.resize,
+    "RoiAlign": _core.roi_align,
     "Upsample": _core.resize,
 }
 
 # Upsample and Resize-10 have no attributes for these. This is how ONNX Runtime runs them.
 _EARLY_RESIZE = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "legacy"}
-_FIRST_OPSET = {"Upsample": 7, "Resize": 10}
+_FIRST_OPSET = {"Upsample": 7, "Resize": 10, "RoiAlign": 10, "GridSample": 16}
 _MODERN_RESIZE_OPSET = 11
+_MODERN_ROI_ALIGN_OPSET = 16
 
 
 def check_supported(node: onnx.NodeProto, opset: int) -> None:
@@ -66,6 +69,12 @@ class Node:
             self._keywords.update(_EARLY_RESIZE)
         elif self._function is _core.resize:
             parameters = ["x", "roi", "scales", "sizes"]
+        elif self._function is _core.grid_sample:
+            parameters = ["x", "grid"]
+        elif self._function is _core.roi_align:
+            parameters = ["x", "rois", "batch_indices"]
+            if opset < _MODERN_ROI_ALIGN_OPSET:
+                self._keywords["coordinate_transformation_mode"] = "output_half_pixel"
         # An empty name is an input that was left out. respool reads an empty tensor the same way.
         self._inputs = {p: name for p, name in zip(parameters, node.input, strict=False) if name}
 

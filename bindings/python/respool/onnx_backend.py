@@ -1,4 +1,4 @@
-"""An onnx.backend for graphs of Resize, Upsample and the pooling operators.
+"""An onnx.backend for graphs of Resize, Upsample, pooling, RoiAlign and GridSample.
 
 outputs = respool.onnx_backend.prepare(model).run(inputs)
 """

@@ -1,4 +1,4 @@
-"""Run the Resize, Upsample and pooling nodes of ONNX models on respool, inside ONNX Runtime.
+"""Run the resizing, pooling and sampling nodes of ONNX models on respool, inside ONNX Runtime.
 
 ::
 
@@ -37,6 +37,9 @@ def enable(
 
     ``claim="faster"`` takes the nodes where the whole model gains, and ``claim="all"`` every node
     that respool supports. The other nodes stay with ONNX Runtime.
+
+    Set ``optimized_model_filepath`` first, if at all. respool then leaves quantised nodes unfused,
+    since ONNX Runtime cannot save fused ones.
     """
     if claim not in ("faster", "all"):
         raise ValueError(f"claim is {claim!r}; expected 'faster' or 'all'")
@@ -52,7 +55,8 @@ def enable(
     with _registration:
         if not _devices():
             onnxruntime.register_execution_provider_library(PROVIDER, str(library_path()))
-    session_options.add_provider_for_devices(_devices(), {"claim": claim})
+    rewrite = "0" if session_options.optimized_model_filepath else "1"
+    session_options.add_provider_for_devices(_devices(), {"claim": claim, "rewrite": rewrite})
 
 
 def _devices() -> "list[onnxruntime.OrtEpDevice]":

@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include "host_threads.hpp"
 #include "request.hpp"
 #include "respool/plan.hpp"
 #include "tensor.hpp"
@@ -14,13 +15,17 @@ namespace respool::python {
 
 // The tensors of one call. A result that is absent has yet to be allocated.
 struct Operands {
-  // `indices` is MaxUnpool's, or null. `out` is None, a tensor, or a pair with `return_indices`.
-  Operands(nb::handle x, nb::handle indices, nb::handle out, bool return_indices);
+  // Only the tensors that have a name are read. `out` is None, a tensor, or a pair with
+  // `return_indices`.
+  Operands(const OperandNames& names, nb::handle x, nb::handle given_coordinates,
+           nb::handle indices, nb::handle out, bool return_indices);
   explicit Operands(const Request& request)
-      : Operands(request.x, request.indices, request.out, request.return_indices) {}
+      : Operands(request.names, request.x, request.coordinates, request.indices, request.out,
+                 request.return_indices) {}
 
   Tensor input;
-  std::optional<Tensor> unpool_indices;
+  std::optional<Tensor> coordinates;
+  std::optional<Tensor> input_indices;
   std::optional<Tensor> output;
   std::optional<Tensor> output_indices;
 };
@@ -30,12 +35,13 @@ class BoundPlan {
   BoundPlan(const Request& request, const Operands& operands);
 
   // Allocates any results before it plans, since that fails sooner.
-  static nb::object run_once(const Request& request, Operands& operands);
+  static nb::object run_once(const Request& request, Operands& operands,
+                             ParallelFor parallel_for = nullptr);
 
-  // Runs on the operands that it was made for.
-  nb::object run(Operands& operands) const;
+  // Runs on the operands that it was made for, by default on respool's threads.
+  nb::object run(Operands& operands, ParallelFor parallel_for = nullptr) const;
   // Runs on any tensors that are laid out like them.
-  nb::object call(nb::handle x, nb::handle indices, nb::handle out) const;
+  nb::object call(nb::handle x, nb::handle second, nb::handle third, nb::handle out) const;
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
@@ -43,6 +49,7 @@ class BoundPlan {
   BoundPlan(const Request& request, const Layouts& layouts);
 
   Layouts layouts_;
+  OperandNames names_;
   bool returns_indices_;
   Plan plan_;
 };

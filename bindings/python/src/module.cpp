@@ -2,12 +2,15 @@
 #include <nanobind/nanobind.h>
 
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <utility>
 
 #include "attributes.hpp"
 #include "bound_plan.hpp"
 #include "docs.hpp"
 #include "errors.hpp"
+#include "keyword.hpp"
 #include "numpy.hpp"
 #include "request.hpp"
 #include "respool/respool.hpp"
@@ -31,24 +34,50 @@ constexpr auto kOperators = std::to_array<Entry>({
     {docs::adaptive_max_pool, AdaptiveMaxPool{}},
     {docs::adaptive_average_pool, AdaptiveAveragePool{}},
     {docs::max_unpool, MaxUnpool{}},
+    {docs::roi_align, RoiAlign{}},
+    {docs::grid_sample, GridSample{}},
 });
 static_assert(bindings::lists_every_operator(kOperators));
 
-nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords) {
+nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords,
+                    ParallelFor parallel_for = nullptr) {
   const Request request(entry.doc.name, entry.defaults, tensors, keywords);
   Operands operands(request);
-  return BoundPlan::run_once(request, operands);
+  return BoundPlan::run_once(request, operands, parallel_for);
 }
 
-BoundPlan make_plan(nb::handle module, nb::handle function, const nb::args& tensors,
-                    const nb::kwargs& keywords) {
+const Entry& entry_of(nb::handle module, nb::handle function, const char* caller) {
   for (const Entry& entry : kOperators) {
-    if (!function.is(nb::getattr(module, entry.doc.name))) continue;
-    const Request request(entry.doc.name, entry.defaults, tensors, keywords);
-    return {request, Operands(request)};
+    if (function.is(nb::getattr(module, entry.doc.name))) return entry;
   }
-  raise(PyExc_TypeError, "plan() takes an operator first, such as respool.resize, not %.80R",
+  raise(PyExc_TypeError, "%s() takes an operator first, such as respool.resize, not %.80R", caller,
         function.ptr());
+}
+
+BoundPlan make_plan(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords) {
+  const Request request(entry.doc.name, entry.defaults, tensors, keywords);
+  return {request, Operands(request)};
+}
+
+nb::tuple shape_of_result(const Entry& entry, nb::handle shape, const nb::args& others,
+                          const nb::kwargs& keywords) {
+  Dims input_shape;
+  read({"shape", shape}, input_shape);
+  const Request request(entry.doc.name, entry.defaults, keywords);
+  const char* coordinates = request.names.coordinates;
+  if (others.size() != (coordinates != nullptr ? 1 : 0)) {
+    raise(PyExc_TypeError, "for %s, output_shape() takes the shape of x%s%s, followed by keywords",
+          entry.doc.name, coordinates != nullptr ? " and that of " : "",
+          coordinates != nullptr ? coordinates : "");
+  }
+  Dims coordinates_shape;
+  if (coordinates != nullptr) read({coordinates, others[0]}, coordinates_shape);
+  nb::list lengths;
+  for (const std::int64_t length :
+       checked(coordinates != nullptr ? sampled_shape(request.op, input_shape, coordinates_shape)
+                                      : output_shape(request.op, input_shape)))
+    lengths.append(length);
+  return nb::tuple(lengths);
 }
 
 nb::list target_names() {
@@ -65,7 +94,8 @@ void define(Scope& scope, const docs::Doc& doc, Callable callable, const Argumen
 void define_plan_class(nb::module_& module) {
   nb::class_<BoundPlan> plan(module, "Plan", docs::Plan.text);
   define(plan, docs::call, &BoundPlan::call, nb::arg("x").none(),
-         nb::arg("indices").none() = nb::none(), nb::kw_only(), nb::arg("out").none() = nb::none());
+         nb::arg("indices").none() = nb::none(), nb::arg("batch_indices").none() = nb::none(),
+         nb::kw_only(), nb::arg("out").none() = nb::none());
   plan.def_prop_ro(
       "target", [](const BoundPlan& self) { return name(self.plan().target()); },
       docs::target.text);
@@ -92,8 +122,20 @@ void define_module(nb::module_& module) {
   define(module, docs::plan,
          [self = nb::handle(module)](nb::handle function, const nb::args& tensors,
                                      const nb::kwargs& keywords) {
-           return make_plan(self, function, tensors, keywords);
+           return make_plan(entry_of(self, function, docs::plan.name), tensors, keywords);
          });
+  define(module, docs::output_shape,
+         [self = nb::handle(module)](nb::handle function, nb::handle shape, const nb::args& others,
+                                     const nb::kwargs& keywords) {
+           return shape_of_result(entry_of(self, function, docs::output_shape.name), shape, others,
+                                  keywords);
+         });
+  module.def("_run_on_threads",
+             [self = nb::handle(module)](std::uintptr_t parallel_for, nb::handle function,
+                                         const nb::args& tensors, const nb::kwargs& keywords) {
+               return run_once(entry_of(self, function, "_run_on_threads"), tensors, keywords,
+                               std::bit_cast<ParallelFor>(parallel_for));
+             });
   define(module, docs::targets, &target_names);
 }
 

@@ -56,38 +56,79 @@ bool is_one_of(const Operator& op) {
 // The keywords that describe tensors, and so are no field of the operator.
 bool take_tensor(const Keyword& keyword, Request& request) {
   const Operator& op = request.op;
-  return keyword.sets("out", request.out) || (!request.x && keyword.sets("x", request.x)) ||
+  const auto names = [&](const char* name, nb::handle& tensor) {
+    return name != nullptr && !tensor && keyword.sets(name, tensor);
+  };
+  return keyword.sets("out", request.out) || names("x", request.x) ||
          (is_one_of<Resize>(op) && keyword.sets("dtype", request.dtype)) ||
          (is_one_of<MaxPool, GlobalMaxPool, AdaptiveMaxPool>(op) &&
           keyword.sets("return_indices", request.return_indices)) ||
-         (is_one_of<MaxUnpool>(op) && !request.indices && keyword.sets("indices", request.indices));
+         names(request.names.coordinates, request.coordinates) ||
+         names(request.names.indices, request.indices);
+}
+
+// Every function accepts the conventions of ONNX, though most compute the same under both.
+bool take_unused_convention(const Keyword& keyword) {
+  Convention convention{};
+  if (!keyword.sets("convention", convention)) return false;
+  if (convention != Convention::frameworks && convention != Convention::onnx) {
+    raise(PyExc_ValueError, "convention is %s, but outside resize it must be frameworks or onnx",
+          name(convention));
+  }
+  return true;
 }
 
 bool take(const Keyword& keyword, Request& request) {
-  // Every function accepts a convention, though most compute the same under both.
-  Convention unused{};
   return std::visit([&](auto& op) { return take_attribute(keyword, op, request); }, request.op) ||
          take_tensor(keyword, request) || keyword.sets("threads", request.execution.threads) ||
-         keyword.sets("target", request.execution.target) || keyword.sets("convention", unused);
+         keyword.sets("target", request.execution.target) || take_unused_convention(keyword);
+}
+
+void take_all(const char* function, const nb::kwargs& keywords, Request& request) {
+  for (const auto [key, value] : keywords) {
+    const char* name = PyUnicode_AsUTF8(key.ptr());
+    if (name == nullptr || !take({name, value}, request)) {
+      raise(PyExc_TypeError, "%s() got an unexpected keyword argument %R", function, key.ptr());
+    }
+  }
 }
 
 }  // namespace
 
+OperandNames::OperandNames(const Operator& op) {
+  if (is_one_of<MaxUnpool>(op)) indices = "indices";
+  if (is_one_of<GridSample>(op)) coordinates = "grid";
+  if (is_one_of<RoiAlign>(op)) {
+    coordinates = "rois";
+    indices = "batch_indices";
+  }
+}
+
+std::string OperandNames::list() const {
+  std::string text = "x";
+  if (coordinates != nullptr) text.append(indices != nullptr ? ", " : " and ").append(coordinates);
+  if (indices != nullptr) text.append(" and ").append(indices);
+  return text;
+}
+
+Request::Request(const char* function, const Operator& defaults, const nb::kwargs& keywords)
+    : op(defaults) {
+  take_all(function, keywords, *this);
+}
+
 Request::Request(const char* function, const Operator& defaults, const nb::args& tensors,
                  const nb::kwargs& keywords)
     : op(defaults) {
-  const bool unpools = std::holds_alternative<MaxUnpool>(op);
-  if (!tensors.empty()) x = tensors[0];
-  if (tensors.size() > 1) indices = tensors[1];
-  for (const auto [key, value] : keywords) {
-    const char* name = PyUnicode_AsUTF8(key.ptr());
-    if (name == nullptr || !take({name, value}, *this)) {
-      raise(PyExc_TypeError, "%s() got an unexpected keyword argument %R", function, key.ptr());
-    }
-  }
-  if (!x || indices.is_valid() != unpools || tensors.size() > 2) {
-    raise(PyExc_TypeError, "%s() takes %s, followed by keywords", function,
-          unpools ? "the tensors x and indices" : "the tensor x");
+  std::size_t used = 0;
+  if (used < tensors.size()) x = tensors[used++];
+  if (used < tensors.size() && names.coordinates != nullptr) coordinates = tensors[used++];
+  if (used < tensors.size() && names.indices != nullptr) indices = tensors[used++];
+  take_all(function, keywords, *this);
+  if (!x || used < tensors.size() || (names.coordinates != nullptr && !coordinates) ||
+      (names.indices != nullptr && !indices)) {
+    const std::string list = names.list();
+    raise(PyExc_TypeError, "%s() takes the tensor%s %s, followed by keywords", function,
+          list == "x" ? "" : "s", list.c_str());
   }
 }
 

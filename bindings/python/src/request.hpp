@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "respool/plan.hpp"
@@ -12,17 +13,32 @@ namespace respool::python {
 
 namespace nb = nanobind;
 
+// The tensors that an operator reads after x. One that it lacks has no name.
+struct OperandNames {
+  explicit OperandNames(const Operator& op);
+
+  // Such as "x, rois and batch_indices".
+  [[nodiscard]] std::string list() const;
+
+  const char* coordinates = nullptr;
+  const char* indices = nullptr;
+};
+
 // It borrows the arguments, so it lasts no longer than the call.
 struct Request {
   Request(const char* function, const Operator& defaults, const nb::args& tensors,
           const nb::kwargs& keywords);
+  // For a question that needs no tensors.
+  Request(const char* function, const Operator& defaults, const nb::kwargs& keywords);
   // `op` may point into `borrowed_values`.
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
   Operator op;
+  OperandNames names{op};
   Execution execution{};
   nb::handle x{};
+  nb::handle coordinates{};
   nb::handle indices{};
   nb::handle out = nb::none();
   bool return_indices = false;

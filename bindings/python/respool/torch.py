@@ -1,0 +1,280 @@
+"""torch.nn.functional's interpolation, pooling and grid sampling, on respool.
+
+::
+
+    y = respool.torch.interpolate(x, scale_factor=2, mode="bilinear")
+    with torch.no_grad(), respool.torch.enabled():
+        y = model(x)
+
+Each function has the signature of its namesake, and passes the call on to that wherever respool
+would be slower, would give another result, or lacks something such as gradients.
+"""
+
+import importlib
+import math
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import torch
+
+from respool import _torch_operators as operators
+from respool._switch import Switch
+from respool._torch_operators import Tensor, functional
+
+__all__ = [
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "adaptive_avg_pool3d",
+    "adaptive_max_pool1d",
+    "adaptive_max_pool2d",
+    "adaptive_max_pool3d",
+    "avg_pool1d",
+    "avg_pool2d",
+    "avg_pool3d",
+    "enabled",
+    "grid_sample",
+    "interpolate",
+    "lp_pool1d",
+    "lp_pool2d",
+    "lp_pool3d",
+    "max_pool1d",
+    "max_pool2d",
+    "max_pool3d",
+    "max_unpool1d",
+    "max_unpool2d",
+    "max_unpool3d",
+]
+
+_Size = int | Sequence[int]
+
+_WIDE_TYPES = (torch.float32, torch.float64)
+_NARROW_TYPES = (torch.float16, torch.bfloat16)
+# Between a model's layers, with cold caches, a call costs some 100 microseconds. It takes this many
+# taps or elements per thread to save that, and more where PyTorch uses vectors too.
+_LEAST_WORK = {"planar": 1 << 16, "channels_last": 1 << 20, "grid": 1 << 17}
+# The spatial ranks of each mode of interpolate().
+_RANKS = {
+    "nearest": (1, 2, 3),
+    "nearest-exact": (1, 2, 3),
+    "area": (1, 2, 3),
+    "linear": (1,),
+    "bilinear": (2,),
+    "bicubic": (2,),
+    "trilinear": (3,),
+}
+
+
+def _is_plain(x: Tensor) -> bool:
+    """Tell whether x is dense floats on the CPU, of which nothing but the values is wanted."""
+    # A trace keeps PyTorch's operators, so that it loads anywhere and can still be trained.
+    if torch.jit.is_tracing() or torch._C._are_functorch_transforms_active():
+        return False
+    if type(x) not in (torch.Tensor, torch.nn.Parameter) and not torch.compiler.is_compiling():
+        return False
+    if not x.is_cpu or x.layout != torch.strided or x.is_nested:
+        return False
+    if (
+        x.requires_grad and torch.is_grad_enabled()
+    ) or torch.autograd.forward_ad._current_level >= 0:
+        return False
+    return x.dtype in _WIDE_TYPES or (
+        x.dtype in _NARROW_TYPES and not torch.is_autocast_enabled("cpu")
+    )
+
+
+def _order_of(x: Tensor) -> str:
+    return "channels_last" if x.dim() > 3 and x.stride(1) == 1 and x.shape[1] > 3 else "planar"
+
+
+def _is_worth(kind: str, elements: int) -> bool:
+    # A compiled graph may meet other shapes.
+    return bool(
+        torch.compiler.is_compiling() or elements >= _LEAST_WORK[kind] * torch.get_num_threads()
+    )
+
+
+def _per_axis(value: Any, rank: int, kinds: Any = (int, torch.SymInt)) -> list[Any] | None:
+    """Spell out one number or a list of them. None for any other form, which PyTorch judges."""
+    values = list(value) if isinstance(value, list | tuple) else [value] * rank
+    return values if len(values) == rank and all(isinstance(v, kinds) for v in values) else None
+
+
+def _pooling_lists(x: Tensor, rank: int, *values: Any) -> list[Any] | None:
+    """None if the pooling is for PyTorch. A window's values start with its kernel and stride."""
+    if not _is_plain(x) or x.dim() != rank + 2:
+        return None
+    lists: list[Any] = [_per_axis(value, rank) for value in values]
+    if any(entries is None for entries in lists):
+        return None
+    taps = x.numel()
+    if len(lists) > 1:
+        taps = taps * math.prod(lists[0]) // max(math.prod(lists[1]), 1)
+    return lists if _is_worth(_order_of(x), taps) else None
+
+
+def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"Compute torch.nn.functional.{name}."
+    return function
+
+
+def _max_pool(rank: int) -> Callable[..., Any]:
+    theirs = getattr(functional, f"max_pool{rank}d")
+
+    def pool(
+        input: Tensor,
+        kernel_size: _Size,
+        stride: _Size | None = None,
+        padding: _Size = 0,
+        dilation: _Size = 1,
+        ceil_mode: bool = False,
+        return_indices: bool = False,
+    ) -> Any:
+        lists = _pooling_lists(input, rank, kernel_size, stride or kernel_size, padding, dilation)
+        # PyTorch's index is that of a window's last NaN, and respool's that of its first.
+        if lists is None or return_indices or stride == 0:
+            return theirs(input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+        return operators.max_pool(input, *lists, ceil_mode)
+
+    return _named(pool, f"max_pool{rank}d")
+
+
+def _avg_pool(rank: int) -> Callable[..., Any]:
+    theirs = getattr(functional, f"avg_pool{rank}d")
+
+    def pool(
+        input: Tensor,
+        kernel_size: _Size,
+        stride: _Size | None = None,
+        padding: _Size = 0,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+        divisor_override: int | None = None,
+    ) -> Tensor:
+        window = kernel_size, kernel_size if stride is None else stride, padding
+        if divisor_override is not None:
+            return theirs(input, *window, ceil_mode, count_include_pad, divisor_override)
+        lists = _pooling_lists(input, rank, *window)
+        if lists is None:
+            return theirs(input, *window, ceil_mode, count_include_pad)
+        return operators.avg_pool(input, *lists, ceil_mode, count_include_pad)
+
+    return _named(pool, f"avg_pool{rank}d")
+
+
+def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
+    theirs = getattr(functional, f"adaptive_max_pool{rank}d")
+
+    def pool(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
+        lists = _pooling_lists(input, rank, output_size)
+        if lists is None or return_indices:
+            return theirs(input, output_size, return_indices)
+        return operators.adaptive_max_pool(input, *lists)
+
+    return _named(pool, f"adaptive_max_pool{rank}d")
+
+
+def _adaptive_avg_pool(rank: int) -> Callable[..., Any]:
+    theirs = getattr(functional, f"adaptive_avg_pool{rank}d")
+
+    def pool(input: Tensor, output_size: Any) -> Tensor:
+        # PyTorch's global mean runs at the speed of memory.
+        is_global = _per_axis(output_size, rank) == [1] * rank
+        lists = None if is_global else _pooling_lists(input, rank, output_size)
+        if lists is None:
+            return theirs(input, output_size)
+        return operators.adaptive_avg_pool(input, *lists)
+
+    return _named(pool, f"adaptive_avg_pool{rank}d")
+
+
+max_pool1d, max_pool2d, max_pool3d = map(_max_pool, (1, 2, 3))
+avg_pool1d, avg_pool2d, avg_pool3d = map(_avg_pool, (1, 2, 3))
+adaptive_max_pool1d, adaptive_max_pool2d, adaptive_max_pool3d = map(_adaptive_max_pool, (1, 2, 3))
+adaptive_avg_pool1d, adaptive_avg_pool2d, adaptive_avg_pool3d = map(_adaptive_avg_pool, (1, 2, 3))
+
+# PyTorch's Lp pooling takes no absolute values, and its unpooling is as fast as respool's.
+lp_pool1d, lp_pool2d, lp_pool3d = (getattr(functional, f"lp_pool{n}d") for n in (1, 2, 3))
+max_unpool1d, max_unpool2d, max_unpool3d = (
+    getattr(functional, f"max_unpool{n}d") for n in (1, 2, 3)
+)
+
+
+def _has_filter(rank: int, mode: str, align_corners: bool | None, antialias: bool) -> bool:
+    if rank not in _RANKS.get(mode, ()):
+        return False
+    if antialias:
+        return mode in ("bilinear", "bicubic") and not align_corners
+    return align_corners is None or mode not in ("nearest", "nearest-exact", "area")
+
+
+def interpolate(
+    input: Tensor,
+    size: _Size | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+) -> Tensor:
+    """Compute torch.nn.functional.interpolate."""
+    arguments = size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
+    if not _is_plain(input) or not _has_filter(input.dim() - 2, mode, align_corners, antialias):
+        return functional.interpolate(input, *arguments)
+    rank = input.dim() - 2
+    sizes = factors = None
+    if scale_factor is None and not recompute_scale_factor:
+        sizes = _per_axis(size, rank)
+    elif size is None and (factors := _per_axis(scale_factor, rank, (int, float))):
+        sizes = [math.floor(n * factor) for n, factor in zip(input.shape[2:], factors, strict=True)]
+    if sizes is None or not _is_worth(
+        _order_of(input), input.numel() + math.prod([*input.shape[:2], *sizes])
+    ):
+        return functional.interpolate(input, *arguments)
+    if mode == "area":
+        return operators.adaptive_avg_pool(input, sizes)
+    wanted = (sizes, None) if factors is None or recompute_scale_factor else (None, factors)
+    return operators.interpolate(input, *wanted, mode, bool(align_corners), antialias)
+
+
+def grid_sample(
+    input: Tensor,
+    grid: Tensor,
+    mode: str = "bilinear",
+    padding_mode: str = "zeros",
+    align_corners: bool | None = None,
+) -> Tensor:
+    """Compute torch.nn.functional.grid_sample."""
+    if (
+        _is_plain(input)
+        and _is_plain(grid)
+        # In 16 bits, PyTorch rounds its coordinates to that type.
+        and input.dtype in _WIDE_TYPES
+        and grid.dtype == input.dtype
+        and (input.dim(), mode)
+        in ((4, "bilinear"), (4, "nearest"), (4, "bicubic"), (5, "bilinear"), (5, "nearest"))
+        and _is_worth("grid", math.prod(grid.shape[:-1]) * input.shape[1])
+    ):
+        return operators.grid_sample(input, grid, mode, padding_mode, bool(align_corners))
+    return functional.grid_sample(input, grid, mode, padding_mode, align_corners)
+
+
+_switch = Switch(
+    torch.nn.functional,
+    {
+        name: globals()[name]
+        for name in __all__
+        if name != "enabled" and globals()[name] is not getattr(functional, name)
+    },
+)
+
+
+def enabled() -> AbstractContextManager[None]:
+    """Return a context in which this thread's calls to torch.nn.functional come to this module.
+
+    So an unmodified model uses respool, where it needs no gradients.
+    """
+    # The compiler lists PyTorch's functions once for all, and must find the real ones.
+    importlib.import_module("torch._dynamo.trace_rules").get_torch_obj_rule_map()
+    return _switch.turned_on()
