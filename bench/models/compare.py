@@ -2,24 +2,45 @@
 
 import argparse
 import os
-import statistics
 import sys
-import time
+from functools import partial
 from typing import Literal
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import.
 
+import networks
 import numpy as np
 import onnxruntime
+import quantised
+import sampling
 from graph import Array, Network
-from networks import NETWORKS
+from turns import time_in_turns
 
 import respool.onnxruntime
 
 Claim = Literal["faster", "all"]
 
 TOLERANCE = 1e-4  # Of the largest output.
-LEAST_ROUNDS = 6
+# One level of difference at a node spreads through the quantisers after it.
+QUANTISED_TOLERANCE = 0.05
+
+NETWORKS = {
+    build.__name__: build
+    for build in [
+        networks.resnet50,
+        networks.semantic_fpn,
+        networks.deeplabv3,
+        networks.unet3d,
+        networks.resnet50_from_photo,
+        networks.mobilenet_from_frame,
+        quantised.inception_v3_int8,
+        quantised.inception_v3_qoperator,
+        quantised.deeplabv3plus_int8,
+        quantised.deeplabv3plus_signed,
+        sampling.mask_rcnn,
+        sampling.raft,
+    ]
+}
 
 
 def open_session(
@@ -60,35 +81,17 @@ def compare_outputs(
     return difference, levels <= 1 and relative_difference(actual[0], from_our_pixels) <= TOLERANCE
 
 
-def time_in_turns(
-    sessions: list[onnxruntime.InferenceSession], feeds: dict[str, Array], seconds: float
-) -> list[list[float]]:
-    """Return each session's times. They take turns to go first."""
-    times: list[list[float]] = [[] for _ in sessions]
-    turns = list(zip(sessions, times, strict=True))
-    end = time.perf_counter() + seconds
-    while len(times[0]) < LEAST_ROUNDS or time.perf_counter() < end:
-        for session, samples in turns:
-            start = time.perf_counter()
-            session.run(None, feeds)
-            samples.append(time.perf_counter() - start)
-        turns.reverse()
-    return times
-
-
 def compare(name: str, threads: int, claim: Claim, seconds: float) -> bool:
     """Print one row of the table, and return whether the outputs agree."""
     network = NETWORKS[name]()
     feeds = {"input": network.feed}
-    sessions = [open_session(network, threads, None), open_session(network, threads, claim)]
-    difference, agrees = compare_outputs(sessions[0], sessions[1], feeds)
+    stock, ours = open_session(network, threads, None), open_session(network, threads, claim)
+    difference, agrees = compare_outputs(stock, ours, feeds)
+    agrees |= network.is_quantised and difference <= QUANTISED_TOLERANCE
 
-    stock, ours = time_in_turns(sessions, feeds, seconds)
-    # Neighbours in time share the machine's mood, so each pair gives a ratio of its own.
-    gain = statistics.median(a / b for a, b in zip(stock, ours, strict=True))
+    times = time_in_turns(partial(stock.run, None, feeds), partial(ours.run, None, feeds), seconds)
     print(
-        f"| `{name}` | {count_claimed(sessions[1])} | {statistics.median(stock) * 1e3:.1f} "
-        f"| {statistics.median(ours) * 1e3:.1f} | {gain:.2f}x "
+        f"| `{name}` | {count_claimed(ours)} | {times} "
         f"| {difference:.0e}{'' if agrees else ' WRONG'} |",
         flush=True,
     )

@@ -30,6 +30,7 @@ class Network:
 
     model: onnx.ModelProto
     feed: Array
+    is_quantised: bool = False
 
 
 class Graph:
@@ -54,11 +55,19 @@ class Graph:
         return Value(output, x.channels)
 
     def conv(
-        self, x: Value, channels: int, size: int, stride: int = 1, dilation: int = 1, group: int = 1
+        self,
+        x: Value,
+        channels: int,
+        size: int | tuple[int, ...],
+        stride: int = 1,
+        dilation: int = 1,
+        group: int = 1,
+        padded: bool = True,
     ) -> Value:
-        """Add a convolution whose padding keeps the size, but for the stride."""
+        """Add a convolution. Its padding keeps the size, but for the stride."""
         rank = self._spatial_rank
-        shape = (channels, x.channels // group, *[size] * rank)
+        sizes = (size,) * rank if isinstance(size, int) else size
+        shape = (channels, x.channels // group, *sizes)
         # He's scaling keeps the activations in range through many layers.
         weights = self._normal(shape, math.sqrt(2 / math.prod(shape[1:])))
         y = self.op(
@@ -68,7 +77,7 @@ class Graph:
             self._normal((channels,), 0.01),
             strides=[stride] * rank,
             dilations=[dilation] * rank,
-            pads=[dilation * (size // 2)] * 2 * rank,
+            pads=[dilation * (n // 2) * padded for n in sizes] * 2,
             group=group,
         )
         return Value(y.name, channels)
@@ -87,9 +96,14 @@ class Graph:
 
     def classify(self, x: Value, classes: int = 1000) -> Value:
         """Add the usual head: a global average and a fully connected layer."""
-        features = self.op("Flatten", self.op("GlobalAveragePool", x))
-        weights = self._normal((x.channels, classes), math.sqrt(1 / x.channels))
-        return Value(self.op("Gemm", features, weights).name, classes)
+        return self.dense(self.op("Flatten", self.op("GlobalAveragePool", x)), classes)
+
+    def dense(self, x: Value, features: int) -> Value:
+        weights = self._normal((x.channels, features), math.sqrt(1 / x.channels))
+        return Value(self.op("Gemm", x, weights).name, features)
+
+    def reshape(self, x: Value, *shape: int) -> Value:
+        return Value(self.op("Reshape", x, np.array(shape, np.int64)).name, shape[1])
 
     def finish(self, *outputs: Value, free_axes: Sequence[int] = ()) -> Network:
         """``free_axes`` are those of the input that the model leaves open."""

@@ -1,7 +1,5 @@
 """Published architectures, layer for layer, with random weights."""
 
-from collections.abc import Callable
-
 import numpy as np
 import onnx
 from graph import Graph, Network, Value
@@ -49,6 +47,22 @@ def mobilenet_stages(g: Graph, x: Value, output_stride: int = 32) -> list[Value]
     return stages
 
 
+def enlarged(g: Graph, x: Value, factor: int, **attributes: str) -> Value:
+    return g.op("Resize", x, None, np.array([1, 1, factor, factor], np.float32), **attributes)
+
+
+def feature_pyramid(g: Graph, x: Value) -> list[Value]:
+    """On ResNet-50, finest first."""
+    nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+    pyramid: list[Value] = []
+    for stage in reversed(resnet50_stages(g, x)):
+        lateral = g.conv(stage, 256, 1)
+        if pyramid:
+            lateral = g.op("Add", lateral, enlarged(g, pyramid[0], 2, **nearest))
+        pyramid.insert(0, lateral)
+    return [g.conv(lateral, 256, 3) for lateral in pyramid]
+
+
 def normalized(g: Graph, x: Value) -> Value:
     """Standardise planar pixels of 0 to 255 with ImageNet's statistics."""
     mean, deviation = np.array([[124, 116, 104], [58, 57, 57]], np.float32).reshape(2, 3, 1, 1)
@@ -75,24 +89,13 @@ def deeplabv3() -> Network:
 def semantic_fpn() -> Network:
     """Semantic FPN on ResNet-50: 256x256, 19 classes."""
     g = Graph([1, 3, 256, 256])
-    nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-
-    def enlarged(x: Value, factor: int, **attributes: str) -> Value:
-        return g.op("Resize", x, None, np.array([1, 1, factor, factor], np.float32), **attributes)
-
-    pyramid: list[Value] = []
-    for stage in reversed(resnet50_stages(g, g.input)):
-        lateral = g.conv(stage, 256, 1)
-        if pyramid:
-            lateral = g.op("Add", lateral, enlarged(pyramid[0], 2, **nearest))
-        pyramid.insert(0, lateral)
     heads = []
-    for level, lateral in enumerate(pyramid):
-        x = g.conv(lateral, 256, 3)
+    for level, features in enumerate(feature_pyramid(g, g.input)):
+        x = features
         for _ in range(level):
-            x = enlarged(g.relu(g.conv(x, 128, 3)), 2, mode="linear")
+            x = enlarged(g, g.relu(g.conv(x, 128, 3)), 2, mode="linear")
         heads.append(x if level else g.relu(g.conv(x, 128, 3)))
-    return g.finish(enlarged(g.conv(g.op("Sum", *heads), 19, 1), 4, mode="linear"))
+    return g.finish(enlarged(g, g.conv(g.op("Sum", *heads), 19, 1), 4, mode="linear"))
 
 
 def unet3d() -> Network:
@@ -129,16 +132,3 @@ def resnet50_from_photo() -> Network:
         x, [1, 3, 224, 224], mode="cubic", antialias=1, exclude_outside=1, cubic_coeff_a=-0.5
     )
     return g.finish(g.classify(resnet50_stages(g, normalized(g, x))[-1]))
-
-
-NETWORKS: dict[str, Callable[[], Network]] = {
-    build.__name__: build
-    for build in [
-        resnet50,
-        semantic_fpn,
-        deeplabv3,
-        unet3d,
-        resnet50_from_photo,
-        mobilenet_from_frame,
-    ]
-}

@@ -34,6 +34,8 @@ def parse_arguments() -> argparse.Namespace:
     rows = parser.add_mutually_exclusive_group()
     rows.add_argument("--random", type=int, metavar="COUNT", help="random layers instead")
     rows.add_argument("--cliffs", action="store_true", help="unusual types, views and lengths")
+    rows.add_argument("--pictures", action="store_true", help="photographs shrunk for a model")
+    rows.add_argument("--sampling", action="store_true", help="RoiAlign and GridSample")
     parser.add_argument("--seed", type=int, metavar="N", help="of the random layers (default: 0)")
     parser.add_argument("--threads", type=int, default=1, help="for every library (default: 1)")
     parser.add_argument("--avx2", action="store_true", help="use nothing newer, where possible")
@@ -88,19 +90,24 @@ def progress(result: RowResult) -> str:
 
 def race(arguments: argparse.Namespace) -> Results:
     from race import ours
+    from race.field import GENERAL_PEERS, PEERS, PICTURE_PEERS, SAMPLING_PEERS
     from race.heat import run_heat
-    from race.peers import GENERAL_PEERS, PEERS
     from race.results import Results
     from race.rows import load_rows, random_rows
 
     if arguments.random:
-        rows = random_rows(arguments.random, arguments.seed or 0)
+        rows, peers = random_rows(arguments.random, arguments.seed or 0), PEERS
+    elif arguments.pictures:
+        rows, peers = load_rows("pictures.json"), PICTURE_PEERS
+    elif arguments.cliffs:
+        rows, peers = load_rows("cliffs.json"), GENERAL_PEERS
+    elif arguments.sampling:
+        rows, peers = load_rows("sampling.json"), SAMPLING_PEERS
     else:
-        rows = load_rows(cliffs=arguments.cliffs)
+        rows, peers = load_rows("../workloads.json"), PEERS
     rows = [row for row in rows if re.search(arguments.filter, row.id)]
     if not rows:
         sys.exit(f"no row matches {arguments.filter}")
-    peers = GENERAL_PEERS if arguments.cliffs else PEERS
     entrants = [ours.entrant("avx2" if arguments.avx2 else None), *peers]
     finished = []
     for number, row in enumerate(rows, 1):

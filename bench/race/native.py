@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import sys
 import weakref
 from collections.abc import Callable, Iterable
@@ -59,11 +60,15 @@ def _owned_call(address: int) -> Callable[[], Any]:
 
 
 def needed_input_bytes(layer: Layer) -> int:
-    """The rule of needed_input.cpp. Among these rows, only a plain resize can skip inputs."""
+    """The rule of needed_input.cpp. Here only a crop, a plain resize or sampling skips inputs."""
     row, x = layer.row, layer.whole_x
-    if row.mode is None or row.antialias:
+    if row.crop:
+        return x.nbytes * math.prod(row.output_shape) // math.prod(row.sizes)
+    if row.coordinates:  # Roughly: an output reads four inputs or more, but shares some.
+        return min(x.nbytes, 2 * layer.y.nbytes)
+    if row.mode in (None, "area") or row.antialias:
         return x.nbytes
-    taps = {"nearest": 1, "linear": 2, "cubic": 4}[row.mode]
+    taps = {"nearest": 1, "linear": 2, "cubic": 4}[str(row.mode)]
     needed = x.nbytes
     for n, m, stride in zip(row.shape[2:], row.sizes[2:], x.strides[2:], strict=True):
         needed = needed // n * min(n, m * max(taps, CACHE_LINE // stride))

@@ -17,6 +17,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "AveragePool": respool.average_pool,
     "MaxUnpool": respool.max_unpool,
     "GlobalAveragePool": respool.global_average_pool,
+    "RoiAlign": respool.roi_align,
+    "GridSample": respool.grid_sample,
 }
 
 
@@ -29,7 +31,9 @@ def ways(layer: Layer, target: str) -> Ways:
     if row.indices:
         keywords["return_indices"] = True
     keywords["out"] = out = (layer.y, layer.indices) if row.indices else layer.y
-    inputs = (layer.x, layer.places) if row.op == "MaxUnpool" else (layer.x,)
+    inputs = (
+        (layer.x, layer.places) if row.op == "MaxUnpool" else (layer.x, *layer.operands.values())
+    )
     plan = respool.plan(function, *inputs, **keywords)
     return {
         PLANNED: lambda: Entry(partial(plan, *inputs, out=out)),

@@ -1,19 +1,32 @@
-"""The right answer in float64, from code that no entrant shares, and the distance from it."""
+"""The right answer in float64, from code that no entrant shares, and the distance from it.
+
+Under a picture library's convention, the right answer is that library's own.
+"""
 
 from __future__ import annotations
 
 from enum import Enum
 from functools import reduce
 
+import cv2
 import numpy as np
+from PIL import Image
 
 from race.rows import Array, Layer, Row, Window
+from race.sampled import aligned_boxes, sampled_grid
 
 # A result whose mean error passes this share of the input's range answers another question.
 DIFFERENT_ABOVE = 0.01
 # The 16-bit floats are rounded once.
 PROMISED_ERRORS = {"float64": 1e-12, "float32": 1e-5, "float16": 2**-11, "bfloat16": 2**-8}
 PROMISED_LEVELS = 0.6
+RADII = {"linear": 1, "cubic": 2, "lanczos": 3}
+PILLOW_FILTERS = {
+    "nearest": "NEAREST",
+    "linear": "BILINEAR",
+    "cubic": "BICUBIC",
+    "lanczos": "LANCZOS",
+}
 
 
 class Accuracy(str, Enum):
@@ -25,10 +38,21 @@ class Accuracy(str, Enum):
 def filter_weights(row: Row, distance: Array) -> Array:
     if row.mode == "linear":
         return np.where(distance < 1, 1 - distance, 0)
+    if row.mode == "lanczos":
+        return np.where(distance < 3, np.sinc(distance) * np.sinc(distance / 3), 0)
     a = row.attrs.get("cubic_coeff_a", -0.75)
     near = np.polyval([a + 2, -(a + 3), 0, 1], distance)
     far = np.polyval([a, -5 * a, 8 * a, -4 * a], distance)
     return np.select([distance < 1, distance < 2], [near, far])
+
+
+def mean_between_edges(values: Array, m: int) -> Array:
+    """The mean of the last axis over m equal intervals, from its integral."""
+    n = values.shape[-1]
+    wholes, rests = np.divmod(np.arange(m + 1) * n, m)
+    before = np.insert(values.cumsum(-1), 0, 0, axis=-1)
+    integral = before[..., wholes] + values.take(wholes, -1, mode="clip") * (rests / m)
+    return np.asarray(np.diff(integral) * (m / n))
 
 
 def resize_axis(row: Row, values: Array, m: int) -> Array:
@@ -36,13 +60,15 @@ def resize_axis(row: Row, values: Array, m: int) -> Array:
     n, outputs = values.shape[-1], np.arange(m)
     if row.mode == "nearest":  # The rows use `asymmetric` with `floor`.
         return np.asarray(values[..., outputs * n // m])
+    if row.mode == "area":
+        return mean_between_edges(values, m)
     # Exact, since a long axis leaves float64 too few digits for the fraction.
     if row.align_corners:
         wholes, rests = np.divmod(outputs * (n - 1), unit := max(m - 1, 1))
     else:
         wholes, rests = np.divmod((2 * outputs + 1) * n - m, unit := 2 * m)
     width = max(1, n / m) if row.antialias else 1
-    reach = int(np.ceil(width * (1 if row.mode == "linear" else 2)))
+    reach = int(np.ceil(width * RADII[str(row.mode)]))
     offsets = np.arange(1 - reach, reach + 1)[:, None]
     taps = wholes + offsets
     weights = filter_weights(row, np.abs(offsets - rests / unit) / width)
@@ -68,8 +94,26 @@ def pool_axis(row: Row, values: Array, window: Window) -> Array:
     return np.asarray(reduce(np.add, taps(values, 0)) / reduce(np.add, counts))
 
 
+def library_answer(layer: Layer) -> Array:
+    row = layer.row
+
+    def resize(plane: Array) -> Array:
+        size = row.sizes[3], row.sizes[2]
+        if row.convention == "opencv":
+            dense = np.ascontiguousarray(plane)
+            return np.asarray(cv2.resize(dense, size, interpolation=cv2.INTER_LINEAR))
+        resampling = Image.Resampling[PILLOW_FILTERS[str(row.mode)]]
+        return np.asarray(Image.fromarray(plane).resize(size, resampling))
+
+    return np.asarray(np.stack([resize(plane) for plane in layer.x[0]])[None][row.crop])
+
+
 def right_answer(layer: Layer) -> Array:
     row = layer.row
+    if row.convention:
+        return library_answer(layer)
+    if row.coordinates:
+        return aligned_boxes(layer) if row.op == "RoiAlign" else sampled_grid(layer)
     values: Array = layer.x.astype(np.float64)
     if row.op == "MaxUnpool":
         scattered = np.zeros(row.sizes)
@@ -86,7 +130,7 @@ def right_answer(layer: Layer) -> Array:
 
 
 def promised_error(row: Row) -> float:
-    if row.op in ("MaxPool", "MaxUnpool") or row.mode == "nearest":
+    if row.op in ("MaxPool", "MaxUnpool") or row.mode == "nearest" or row.convention:
         return 0
     return PROMISED_ERRORS.get(row.dtype, PROMISED_LEVELS)
 

@@ -1,4 +1,4 @@
-"""The rows of workloads.json or cliffs.json, or random ones, and tensors to run them on."""
+"""The rows of a JSON file, or random ones, and tensors to run them on."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from race.coordinates import KINDS
 from random_layers import random_layers
 
 Array: TypeAlias = NDArray[Any]
@@ -50,6 +51,7 @@ class Row:
     sizes: list[int] = field(default_factory=list)
     indices: bool = False
     view: str = ""  # One of VIEWS, if the input is not dense.
+    coordinates: str = ""  # One of coordinates.py's KINDS, for RoiAlign and GridSample.
 
     @property
     def channels_last(self) -> bool:
@@ -66,7 +68,17 @@ class Row:
 
     @property
     def antialias(self) -> bool:
-        return bool(self.attrs.get("antialias"))
+        return bool(self.attrs.get("antialias")) or self.convention == "pillow"
+
+    @property
+    def convention(self) -> str | None:
+        return self.attrs.get("convention")
+
+    @property
+    def crop(self) -> tuple[slice, ...]:
+        """The part of a resized tensor that the row keeps, or nothing for all of it."""
+        edges, rank = self.attrs.get("crop", []), len(self.shape)
+        return tuple(map(slice, edges[:rank], edges[rank:]))
 
     @property
     def align_corners(self) -> bool:
@@ -82,6 +94,8 @@ class Row:
 
     @property
     def output_shape(self) -> list[int]:
+        if self.crop:
+            return [kept.stop - kept.start for kept in self.crop]
         if self.sizes:
             return self.sizes
         to_integer = math.ceil if self.attrs.get("ceil_mode") else math.floor
@@ -117,8 +131,8 @@ class Row:
         return [0, *spatial, 1] if self.channels_last else [0, 1, *spatial]
 
 
-def load_rows(*, cliffs: bool) -> list[Row]:
-    text = (Path(__file__).parent / ("cliffs.json" if cliffs else "../workloads.json")).read_text()
+def load_rows(name: str) -> list[Row]:
+    text = (Path(__file__).parent / name).read_text()
     return [Row(**fields) for fields in json.loads(text)]
 
 
@@ -130,7 +144,8 @@ class Layer:
     """A row with seeded noise in `x`, and room for results in `y` and `indices`.
 
     The arrays have logical shapes, and start on a cache line as a framework's do. `x` may be
-    a view of `whole_x`. MaxUnpool scatters to `places`, one in each window.
+    a view of `whole_x`. MaxUnpool scatters to `places`, one in each window. An operator that
+    samples reads `operands` after `x`.
     """
 
     def __init__(self, row: Row, threads: int) -> None:
@@ -146,6 +161,9 @@ class Layer:
         random = np.random.default_rng(0)
         low, high = row.value_range
         self.x[...] = random.uniform(low, high + ("int" in row.dtype), row.shape)
+        self.operands = (
+            KINDS[row.coordinates](random, row.shape, row.sizes) if row.coordinates else {}
+        )
         if row.op == "MaxUnpool":
             self.places = self._allocate(row.shape, np.int64)
             corners = np.indices(row.shape)

@@ -1,4 +1,4 @@
-"""The picture resizers: Pillow, pic-scale and cykooz.resizer. They always antialias."""
+"""The picture resizers: Pillow and pic-scale. They always antialias."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-import cykooz_resizer as cykooz
 import numpy as np
 import pic_scale
 from PIL import Image
 
 from race.entrant import Entrant, Entry, Ways
+from race.reference import PILLOW_FILTERS
 from race.rows import Array, Layer, Row
 
 # A call that resizes one picture, and a function that reads its result.
@@ -23,9 +23,9 @@ Binder = Callable[[Layer, Array], Bound]
 def supported(row: Row) -> bool:
     if row.op != "Resize" or row.spatial_rank != 2 or row.dtype not in ("uint8", "float32"):
         return False
-    if row.align_corners or (row.channels_last and row.shape[1] != 3):
+    if row.align_corners or row.crop or (row.channels_last and row.shape[1] != 3):
         return False
-    if row.mode == "cubic" and row.attrs.get("cubic_coeff_a") != -0.5:
+    if row.mode == "cubic" and row.attrs.get("cubic_coeff_a") != -0.5 and not row.convention:
         return False
     return row.antialias or row.sizes[2] >= row.shape[2]
 
@@ -51,13 +51,13 @@ def ways(bind: Binder, layer: Layer) -> Ways:
 
 
 def bind_pillow(layer: Layer, picture: Array) -> Bound:
-    name = {"nearest": "NEAREST", "linear": "BILINEAR", "cubic": "BICUBIC"}[str(layer.row.mode)]
+    name = PILLOW_FILTERS[str(layer.row.mode)]
     image = Image.fromarray(picture)
     return partial(image.resize, output_size(layer), Image.Resampling[name]), np.asarray
 
 
 def bind_pic_scale(layer: Layer, picture: Array) -> Bound:
-    name = {"nearest": "NEAREST", "linear": "BILINEAR", "cubic": "CATMULL_ROM"}[str(layer.row.mode)]
+    name = (PILLOW_FILTERS | {"cubic": "CATMULL_ROM"})[str(layer.row.mode)]
     image = Image.fromarray(picture)
     resampling = getattr(pic_scale.Resampling, name)
     plan = pic_scale.Plan(
@@ -66,25 +66,5 @@ def bind_pic_scale(layer: Layer, picture: Array) -> Bound:
     return partial(plan.resize, image), np.asarray
 
 
-def bind_cykooz(layer: Layer, picture: Array) -> Bound:
-    row = layer.row
-    filters = {"linear": cykooz.FilterType.bilinear, "cubic": cykooz.FilterType.catmull_rom}
-    options = cykooz.ResizeOptions(
-        cykooz.ResizeAlg.convolution(filters[row.mode])
-        if row.mode in filters
-        else cykooz.ResizeAlg.nearest(),
-        thread_pool=cykooz.ResizerThreadPool(layer.threads) if layer.threads > 1 else None,
-    )
-    pixel = cykooz.PixelType[("U8" if row.dtype == "uint8" else "F32") + "x3" * row.channels_last]
-    source = cykooz.ImageData(row.shape[3], row.shape[2], pixel, picture.tobytes())
-    result = cykooz.ImageData(*output_size(layer), pixel)
-    shape = (*row.sizes[2:], *picture.shape[2:])
-    return (
-        partial(cykooz.Resizer().resize, source, result, options),
-        lambda _: np.frombuffer(result.get_buffer(), picture.dtype).reshape(shape),
-    )
-
-
 PILLOW = Entrant("Pillow", version("pillow"), partial(ways, bind_pillow))
 PIC_SCALE = Entrant("pic-scale", version("pic-scale"), partial(ways, bind_pic_scale))
-CYKOOZ = Entrant("cykooz.resizer", version("cykooz.resizer"), partial(ways, bind_cykooz))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from race.rows import Layer, Row
+from race.rows import Array, Layer, Row
 
 OPSETS = [helper.make_opsetid("", 19)]
+OPERANDS = {"RoiAlign": ["rois", "batch_indices"], "GridSample": ["grid"]}
 
 
 def output_names(row: Row) -> list[str]:
@@ -16,7 +17,7 @@ def output_names(row: Row) -> list[str]:
 
 def _nodes(row: Row, x: str, outputs: list[str], sizes: list[int]) -> list[NodeProto]:
     if row.op != "Resize":
-        return [helper.make_node(row.op, [x], outputs, **row.attrs)]
+        return [helper.make_node(row.op, [x, *OPERANDS.get(row.op, [])], outputs, **row.attrs)]
     return [
         helper.make_node("Constant", [], ["sizes"], value=numpy_helper.from_array(np.array(sizes))),
         helper.make_node("Resize", [x, "", "", "sizes"], outputs, **row.attrs),
@@ -45,6 +46,10 @@ def _serialise(layer: Layer, nodes: list[NodeProto]) -> bytes:
     element = helper.np_dtype_to_tensor_dtype(layer.x.dtype)
     types = {"y": element, "indices": TensorProto.INT64}
     inputs = [helper.make_tensor_value_info("x", element, layer.stored(layer.x).shape)]
+    inputs += [
+        helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
+        for name, a in layer.operands.items()
+    ]
     outputs = [
         helper.make_tensor_value_info(name, types[name], layer.stored(layer.y).shape)
         for name in output_names(layer.row)
@@ -62,3 +67,8 @@ def models(layer: Layer) -> dict[str, bytes]:
     if row.channels_last:
         graphs["between transposes"] = _between_transposes(row)
     return {name: _serialise(layer, nodes) for name, nodes in graphs.items()}
+
+
+def stored_outputs(layer: Layer) -> dict[str, Array]:
+    arrays = layer.stored(layer.y), layer.stored(layer.indices)
+    return dict(zip(output_names(layer.row), arrays, strict=False))

@@ -16,6 +16,7 @@ INTERPOLATIONS = {
     "nearest": ["INTER_NEAREST"],
     "linear": ["INTER_LINEAR", "INTER_LINEAR_EXACT"],
     "cubic": ["INTER_CUBIC"],
+    "area": ["INTER_AREA"],
 }
 
 # Binds a function to a source and a destination image.

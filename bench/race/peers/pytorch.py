@@ -44,7 +44,7 @@ def entry(layer: Layer, call: Callable[[], Any]) -> Entry:
 
 def resize_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
     row, size = layer.row, layer.row.sizes[2:]
-    mode = {"nearest": "nearest", "cubic": "bicubic"}.get(str(row.mode))
+    mode = {"nearest": "nearest", "cubic": "bicubic", "lanczos": "lanczos"}.get(str(row.mode))
     mode = mode or LINEAR_MODES[row.spatial_rank]
     name = f"upsample_{mode}{row.spatial_rank}d"
     kernel = getattr(KERNELS, f"_{name}_aa" if row.antialias else name)
@@ -95,12 +95,49 @@ def global_calls(_layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
     }
 
 
+def box_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
+    import torchvision  # Installed only for these rows.
+
+    attrs, (rois, images) = layer.row.attrs, map(tensor, layer.operands.values())
+    align = partial(
+        torchvision.ops.roi_align,
+        x,
+        torch.cat([images[:, None].float(), rois], 1),
+        layer.row.sizes[2:],
+        sampling_ratio=attrs["sampling_ratio"],
+        aligned=attrs["coordinate_transformation_mode"] == "half_pixel",
+    )
+    return {"torchvision": in_layout_of(y, align)}
+
+
+def grid_calls(layer: Layer, x: Any, y: Any) -> dict[str, Callable[[], Any]]:
+    row = layer.row
+    sample = partial(
+        functional.grid_sample,
+        x,
+        tensor(layer.operands["grid"]),
+        padding_mode=row.attrs.get("padding_mode", "zeros"),
+        align_corners=bool(row.attrs.get("align_corners")),
+    )
+    return {"grid_sample": in_layout_of(y, sample)}
+
+
+def in_layout_of(y: Any, planar_call: Callable[[], Any]) -> Callable[[], Any]:
+    return planar_call if y.is_contiguous() else lambda: y.copy_(planar_call())
+
+
 def ways(layer: Layer) -> Ways:
     torch.set_num_threads(layer.threads)
     torch.set_grad_enabled(False)
-    if min(layer.x.strides) < 0:
+    if min(layer.x.strides) < 0 or layer.row.crop or layer.row.mode == "area":
         return {}
-    makers = {"Resize": resize_calls, "MaxUnpool": unpool_calls, "GlobalAveragePool": global_calls}
+    makers = {
+        "Resize": resize_calls,
+        "MaxUnpool": unpool_calls,
+        "GlobalAveragePool": global_calls,
+        "RoiAlign": box_calls,
+        "GridSample": grid_calls,
+    }
     calls = makers.get(layer.row.op, pool_calls)(
         layer, batch_tensor(layer.x), batch_tensor(layer.y)
     )
