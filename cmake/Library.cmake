@@ -36,7 +36,6 @@ set(soversion 1)
 add_library(respool)
 add_library(respool::respool ALIAS respool)
 include(${CMAKE_CURRENT_LIST_DIR}/Sources.cmake)
-target_sources(respool PRIVATE bindings/c/operator.cpp bindings/c/respool.cpp)
 
 target_include_directories(respool
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -46,7 +45,6 @@ target_compile_definitions(respool PRIVATE RESPOOL_VERSION="${PROJECT_VERSION}")
 target_compile_options(respool PRIVATE ${respool_arithmetic_flags})
 target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${respool_highway};${RESPOOL_DEPENDENCIES}>")
 set_target_properties(respool PROPERTIES
-  UNITY_BUILD OFF  # Every kind of pass has an offer(), a cost() and a prepare().
   DEFINE_SYMBOL RESPOOL_EXPORTS
   CXX_EXTENSIONS OFF
   CXX_VISIBILITY_PRESET hidden
@@ -69,7 +67,6 @@ endif()
 if(RESPOOL_WITH_TBB)
   set(threads_source dispatch/run/threads.cpp)
   set_property(SOURCE ${threads_source} APPEND PROPERTY COMPILE_DEFINITIONS RESPOOL_WITH_TBB)
-  set_property(SOURCE ${threads_source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   # The thread sanitizer would see oneTBB's templates share tasks, but not its binary order them.
   # So the file that holds those templates goes unwatched, and declares what oneTBB guarantees.
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*thread")

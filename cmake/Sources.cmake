@@ -1,13 +1,16 @@
 # The sources of the core. The vector kernels are compiled once for each target.
-file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS
-  dispatch/*.cpp kernels/scalar/*.cpp tables/*.cpp)
-target_sources(respool PRIVATE ${respool_core_sources} kernels/nan_watch.cpp)
-# Most of these files take less time to compile than the standard library's headers do. But ccache,
-# which saves more, passes over any that uses a precompiled header.
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  target_precompile_headers(respool PRIVATE
-    <algorithm> <array> <bitset> <cmath> <numeric> <optional> <span> <tuple> <variant>)
-endif()
+file(GLOB_RECURSE respool_core_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  bindings/c/*.cpp dispatch/*.cpp kernels/scalar/*.cpp tables/*.cpp)
+list(APPEND respool_core_sources kernels/nan_watch.cpp)
+target_sources(respool PRIVATE ${respool_core_sources})
+
+# A batch for each folder, so a file's private names need only differ from its neighbours'.
+set_target_properties(respool PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS respool_core_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+endforeach()
 
 file(GLOB respool_vector_sources CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # avx512vbmi adds only to the work on bytes. Its other kernels are those of avx512.
@@ -54,12 +57,6 @@ if("avx512" IN_LIST respool_compiled_targets AND NOT "avx2" IN_LIST respool_comp
   list(APPEND respool_compiled_targets avx2)
 endif()
 
-# Parsing Highway takes longer than most kernels do, so their files are compiled in batches.
-set(respool_batches_kernels ON)
-if(DEFINED CMAKE_UNITY_BUILD)
-  set(respool_batches_kernels ${CMAKE_UNITY_BUILD})
-endif()
-
 set(respool_vector_objects "")
 foreach(target IN LISTS respool_compiled_targets)
   # Highway marks each function with its target, so no -m flag reaches shared inline code.
@@ -76,7 +73,6 @@ foreach(target IN LISTS respool_compiled_targets)
     ${respool_arithmetic_flags} ${respool_no_exceptions_flags} ${respool_kernel_flags})
   target_link_libraries(respool_${target} PRIVATE ${respool_highway})
   set_target_properties(respool_${target} PROPERTIES
-    UNITY_BUILD ${respool_batches_kernels}
     CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON

@@ -9,7 +9,7 @@ namespace respool {
 namespace {
 
 constexpr int kPillowBits = 22;
-constexpr int kLowBits = 11;
+constexpr int kPillowLowBits = 11;
 
 double pillow_step(const ResizeAxis& axis) {
   const float end = axis.boxed() ? axis.box_end : static_cast<float>(axis.in_length);
@@ -87,7 +87,7 @@ const Filter* build_pillow_filter(const Resize& op, const ResizeAxis& axis, Aren
     counts[j] = static_cast<std::int32_t>(units.size());
     most_taps = std::max(most_taps, counts[j]);
     for (std::int64_t t = 0, entry = j * pitch; t < counts[j]; ++t, ++entry) {
-      const auto weight = SplitWeight::of(static_cast<std::int32_t>(units[t]), kLowBits);
+      const auto weight = SplitWeight::of(static_cast<std::int32_t>(units[t]), kPillowLowBits);
       sources[entry] = static_cast<std::int32_t>(begin + (units.data() - real) + t);
       low[entry] = static_cast<std::int16_t>(weight.low);
       high[entry] = static_cast<std::int16_t>(weight.high);
@@ -98,11 +98,11 @@ const Filter* build_pillow_filter(const Resize& op, const ResizeAxis& axis, Aren
                            .counts = counts,
                            .sources = sources,
                            .fixed = {.weights = high,
-                                     .bits = kPillowBits - kLowBits,
+                                     .bits = kPillowBits - kPillowLowBits,
                                      .sums = true,
                                      .rounding = Rounding::whole,
                                      .low_weights = low,
-                                     .low_bits = kLowBits},
+                                     .low_bits = kPillowLowBits},
                            .step = step});
 }
 

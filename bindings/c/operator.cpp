@@ -17,7 +17,8 @@ namespace {
 
 using bindings::for_each_attribute;
 
-constexpr std::size_t kOldestSize = offsetof(respool_operator, convention) + sizeof(const char*);
+constexpr std::size_t kOldestOperatorSize =
+    offsetof(respool_operator, convention) + sizeof(const char*);
 
 struct Kind {
   respool_kind number;
@@ -118,7 +119,7 @@ void refuse_leftovers(Reader& reader, const respool_operator& given) {
 }  // namespace
 
 Described read_operator(Reader& reader, const respool_operator* given) noexcept {
-  respool_operator rest = reader.growable("operator", given, kOldestSize);
+  respool_operator rest = reader.growable("operator", given, kOldestOperatorSize);
   Operator result = defaults_of(reader, rest.kind);
   std::visit([&](auto& op) { take_attributes(reader, rest, op); }, result);
   refuse_leftovers(reader, rest);

@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace along {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -32,8 +33,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_along(builder), params);
 }
 
+}  // namespace along
 }  // namespace
 
-const PassKind kAlong{"along", offer, cost, needs, prepare};
+const PassKind kAlong{"along", along::offer, along::cost, along::needs, along::prepare};
 
 }  // namespace respool

@@ -8,6 +8,7 @@
 
 namespace respool {
 namespace {
+namespace along_bytes {
 
 std::int64_t pairs_of(const Axis& axis) { return ceil_div(axis.taps(), 2); }
 
@@ -239,8 +240,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_rows(builder), params);
 }
 
+}  // namespace along_bytes
 }  // namespace
 
-const PassKind kAlongBytes{"along bytes", offer, cost, needs, prepare};
+const PassKind kAlongBytes{"along bytes", along_bytes::offer, along_bytes::cost, along_bytes::needs,
+                           along_bytes::prepare};
 
 }  // namespace respool

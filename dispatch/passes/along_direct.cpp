@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace along_direct {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -39,8 +40,10 @@ Status prepare(Builder& builder) {
                      AlongDirect{builder.axes[builder.folding().axis].filter});
 }
 
+}  // namespace along_direct
 }  // namespace
 
-const PassKind kAlongDirect{"along direct", offer, cost, nullptr, prepare};
+const PassKind kAlongDirect{"along direct", along_direct::offer, along_direct::cost, nullptr,
+                            along_direct::prepare};
 
 }  // namespace respool

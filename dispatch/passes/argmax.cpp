@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace argmax {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -33,8 +34,9 @@ Status prepare(Builder& builder) {
                      Argmax{builder.conversion(), builder.axes[axis].windows, builder.positions()});
 }
 
+}  // namespace argmax
 }  // namespace
 
-const PassKind kArgmax{"argmax", offer, cost, nullptr, prepare};
+const PassKind kArgmax{"argmax", argmax::offer, argmax::cost, nullptr, argmax::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace byte_pixels {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (!job.arithmetic.fixed_point || job.arithmetic.count != 2) return;
@@ -47,8 +48,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_pixels(builder), params);
 }
 
+}  // namespace byte_pixels
 }  // namespace
 
-const PassKind kBytePixels{"byte pixels", offer, cost, needs_of_pixels, prepare};
+const PassKind kBytePixels{"byte pixels", byte_pixels::offer, byte_pixels::cost, needs_of_pixels,
+                           byte_pixels::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace convert {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.arithmetic.fixed_point && (job.next(src) != nullptr || src.finished)) return;
@@ -33,8 +34,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_by_element(builder), Convert{builder.conversion()});
 }
 
+}  // namespace convert
 }  // namespace
 
-const PassKind kConvert{"convert", offer, cost, nullptr, prepare};
+const PassKind kConvert{"convert", convert::offer, convert::cost, nullptr, convert::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace copy {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -47,8 +48,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops, params);
 }
 
+}  // namespace copy
 }  // namespace
 
-const PassKind kCopy{"copy", offer, cost, nullptr, prepare};
+const PassKind kCopy{"copy", copy::offer, copy::cost, nullptr, copy::prepare};
 
 }  // namespace respool

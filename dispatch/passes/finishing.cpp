@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace finishing {
 
 bool averages_integers(Finish finish) {
   return finish == Finish::divide || finish == Finish::requantize;
@@ -205,8 +206,9 @@ Status prepare(Builder& builder) {
   return builder.add(call);
 }
 
+}  // namespace finishing
 }  // namespace
 
-const PassKind kFinishing{"finish", offer, cost, nullptr, prepare};
+const PassKind kFinishing{"finish", finishing::offer, finishing::cost, nullptr, finishing::prepare};
 
 }  // namespace respool

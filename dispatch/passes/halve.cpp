@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace halve {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_walked(job, src.type)) return;
@@ -50,8 +51,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_planes(builder), params);
 }
 
+}  // namespace halve
 }  // namespace
 
-const PassKind kHalve{"halve", offer, cost, needs, prepare};
+const PassKind kHalve{"halve", halve::offer, halve::cost, halve::needs, halve::prepare};
 
 }  // namespace respool

@@ -8,6 +8,7 @@
 
 namespace respool {
 namespace {
+namespace indices {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (job.next(src) != nullptr || !src.positions) return;
@@ -74,8 +75,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_by_element(builder, nesting), params);
 }
 
+}  // namespace indices
 }  // namespace
 
-const PassKind kIndices{"indices", offer, cost, nullptr, prepare};
+const PassKind kIndices{"indices", indices::offer, indices::cost, nullptr, indices::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace locate {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -43,8 +44,9 @@ Status prepare(Builder& builder) {
                             pixel_of(builder.job, builder.pass.src, axis), builder.positions()});
 }
 
+}  // namespace locate
 }  // namespace
 
-const PassKind kLocate{"locate", offer, cost, needs, prepare};
+const PassKind kLocate{"locate", locate::offer, locate::cost, locate::needs, locate::prepare};
 
 }  // namespace respool

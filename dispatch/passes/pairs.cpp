@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace pairs {
 
 bool is_in_twos(const Axis& axis) {
   return axis.windows != nullptr && axis.windows->kernel == 2 && axis.windows->all_full();
@@ -74,8 +75,9 @@ Status prepare(Builder& builder) {
                    builder.pass.dst.positions ? builder.dst.size : 0});
 }
 
+}  // namespace pairs
 }  // namespace
 
-const PassKind kPairs{"pairs", offer, cost, nullptr, prepare};
+const PassKind kPairs{"pairs", pairs::offer, pairs::cost, nullptr, pairs::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace pool {
 
 bool has_kernel(const Job& job, const Buffer& src, DataType dst_type) {
   if (job.work_type(src) != DataType::float32) return dst_type == job.work_type(src);
@@ -52,8 +53,9 @@ Status prepare(Builder& builder) {
            pixel_of(builder.job, builder.pass.src, axis), builder.job.tuning.few_streams});
 }
 
+}  // namespace pool
 }  // namespace
 
-const PassKind kPool{"pool", offer, cost, nullptr, prepare};
+const PassKind kPool{"pool", pool::offer, pool::cost, nullptr, pool::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace pool_pixels {
 
 // The taps that make one source pixel of the walk, or zero if some window has none.
 double taps_across(const Job& job, const TwoAxes& two) {
@@ -41,8 +42,10 @@ Status prepare(Builder& builder) {
                                 builder.streams_dst()});
 }
 
+}  // namespace pool_pixels
 }  // namespace
 
-const PassKind kPoolPixels{"pool pixels", offer, cost, needs_of_pixels, prepare};
+const PassKind kPoolPixels{"pool pixels", pool_pixels::offer, pool_pixels::cost, needs_of_pixels,
+                           pool_pixels::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace pool_planes {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if ((job.problem.fold != Fold::max && !job.problem.mean) || !is_walked(job, src.type)) return;
@@ -54,8 +55,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_planes(builder), params);
 }
 
+}  // namespace pool_planes
 }  // namespace
 
-const PassKind kPoolPlanes{"pool planes", offer, cost, needs_of_planes, prepare};
+const PassKind kPoolPlanes{"pool planes", pool_planes::offer, pool_planes::cost, needs_of_planes,
+                           pool_planes::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace reduce {
 
 // The channels that lie inside the axis in the input.
 std::int64_t channels_of(const Job& job, int axis) {
@@ -56,8 +57,9 @@ Status prepare(Builder& builder) {
       loops, Reduce{builder.pooling(), builder.axes[axis].windows, channels_of(builder.job, axis)});
 }
 
+}  // namespace reduce
 }  // namespace
 
-const PassKind kReduce{"reduce", offer, cost, needs, prepare};
+const PassKind kReduce{"reduce", reduce::offer, reduce::cost, reduce::needs, reduce::prepare};
 
 }  // namespace respool

@@ -8,6 +8,7 @@
 
 namespace respool {
 namespace {
+namespace regroup {
 
 // The inner axes of the caller's tensor. In scratch they are dense and run forwards.
 struct Pixels {
@@ -114,8 +115,9 @@ Status prepare(Builder& builder) {
   return builder.add(nest.finish(columns, nest.take_innermost()), params);
 }
 
+}  // namespace regroup
 }  // namespace
 
-const PassKind kRegroup{"regroup", offer, cost, needs, prepare};
+const PassKind kRegroup{"regroup", regroup::offer, regroup::cost, regroup::needs, regroup::prepare};
 
 }  // namespace respool

@@ -7,6 +7,7 @@
 
 namespace respool {
 namespace {
+namespace shrink {
 
 constexpr int kLoadedVectors = 2;
 
@@ -80,8 +81,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_planes(builder), params);
 }
 
+}  // namespace shrink
 }  // namespace
 
-const PassKind kShrink{"shrink", offer, cost, needs_of_planes, prepare};
+const PassKind kShrink{"shrink", shrink::offer, shrink::cost, needs_of_planes, shrink::prepare};
 
 }  // namespace respool

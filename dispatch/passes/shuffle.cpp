@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace shuffle {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -40,8 +41,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_of_picks(builder), params);
 }
 
+}  // namespace shuffle
 }  // namespace
 
-const PassKind kShuffle{"shuffle", offer, cost, needs, prepare};
+const PassKind kShuffle{"shuffle", shuffle::offer, shuffle::cost, shuffle::needs, shuffle::prepare};
 
 }  // namespace respool

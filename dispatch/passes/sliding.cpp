@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace sliding {
 
 // Maxima and integer sums are the same in any order, but ties and float sums are not.
 bool is_allowed(const Job& job, const Folding& folding) {
@@ -67,8 +68,9 @@ Status prepare(Builder& builder) {
                              builder.positions()});
 }
 
+}  // namespace sliding
 }  // namespace
 
-const PassKind kSliding{"sliding", offer, cost, needs, prepare};
+const PassKind kSliding{"sliding", sliding::offer, sliding::cost, sliding::needs, sliding::prepare};
 
 }  // namespace respool

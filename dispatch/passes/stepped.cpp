@@ -9,6 +9,7 @@
 
 namespace respool {
 namespace {
+namespace stepped {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -112,8 +113,9 @@ Status prepare(Builder& builder) {
   return builder.add(call);
 }
 
+}  // namespace stepped
 }  // namespace
 
-const PassKind kStepped{"stepped", offer, cost, needs, prepare};
+const PassKind kStepped{"stepped", stepped::offer, stepped::cost, stepped::needs, stepped::prepare};
 
 }  // namespace respool

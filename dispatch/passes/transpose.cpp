@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace transpose {
 
 Order moved_innermost(Order order, int rank, int axis) {
   const auto place = std::find(order.begin(), order.end(), axis);
@@ -117,8 +118,10 @@ Status prepare(Builder& builder) {
   return add(builder);
 }
 
+}  // namespace transpose
 }  // namespace
 
-const PassKind kTranspose{"transpose", offer, cost, needs, prepare};
+const PassKind kTranspose{"transpose", transpose::offer, transpose::cost, transpose::needs,
+                          transpose::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace turn_bytes {
 
 // At most, since an output's first source may be the second of a pair.
 std::int64_t most_pairs(const Axis& axis) { return axis.filter->pitch / 2 + 1; }
@@ -93,8 +94,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_along(builder), params);
 }
 
+}  // namespace turn_bytes
 }  // namespace
 
-const PassKind kTurnBytes{"turn bytes", offer, cost, needs, prepare};
+const PassKind kTurnBytes{"turn bytes", turn_bytes::offer, turn_bytes::cost, turn_bytes::needs,
+                          turn_bytes::prepare};
 
 }  // namespace respool

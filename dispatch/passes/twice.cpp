@@ -7,6 +7,7 @@
 
 namespace respool {
 namespace {
+namespace twice {
 
 std::int64_t pixel_bytes_of(const Job& job, const Buffer& src) {
   return pixel_of(job, src, job.next(src)->axis) * bytes_of(src.type);
@@ -61,8 +62,9 @@ Status prepare(Builder& builder) {
                      Twice{pixel_bytes_of(builder.job, builder.pass.src), builder.streams_dst()});
 }
 
+}  // namespace twice
 }  // namespace
 
-const PassKind kTwice{"twice", offer, cost, needs, prepare};
+const PassKind kTwice{"twice", twice::offer, twice::cost, twice::needs, twice::prepare};
 
 }  // namespace respool

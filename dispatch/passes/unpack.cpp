@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace unpack {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (src.place != Place::input || !suits_unpacking(job.problem, src.type, job.axes)) return;
@@ -68,8 +69,9 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_rows(builder), params);
 }
 
+}  // namespace unpack
 }  // namespace
 
-const PassKind kUnpack{"unpack", offer, cost, needs, prepare};
+const PassKind kUnpack{"unpack", unpack::offer, unpack::cost, unpack::needs, unpack::prepare};
 
 }  // namespace respool

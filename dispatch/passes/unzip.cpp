@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace unzip {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Axes& axes = job.axes;
@@ -44,8 +45,9 @@ Status prepare(Builder& builder) {
   return builder.add(nest.finish(columns, pixels), params);
 }
 
+}  // namespace unzip
 }  // namespace
 
-const PassKind kUnzip{"unzip", offer, cost, needs, prepare};
+const PassKind kUnzip{"unzip", unzip::offer, unzip::cost, unzip::needs, unzip::prepare};
 
 }  // namespace respool

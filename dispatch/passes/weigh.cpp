@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace weigh {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -40,8 +41,9 @@ Status prepare(Builder& builder) {
                            builder.src.place == Place::input, builder.streams_dst()});
 }
 
+}  // namespace weigh
 }  // namespace
 
-const PassKind kWeigh{"weigh", offer, cost, needs_across, prepare};
+const PassKind kWeigh{"weigh", weigh::offer, weigh::cost, needs_across, weigh::prepare};
 
 }  // namespace respool

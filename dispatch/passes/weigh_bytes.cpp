@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace weigh_bytes {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   const Folding* folding = job.next(src);
@@ -39,8 +40,10 @@ Status prepare(Builder& builder) {
                                 builder.src.place == Place::input, builder.streams_dst()});
 }
 
+}  // namespace weigh_bytes
 }  // namespace
 
-const PassKind kWeighBytes{"weigh bytes", offer, cost, needs_across, prepare};
+const PassKind kWeighBytes{"weigh bytes", weigh_bytes::offer, weigh_bytes::cost, needs_across,
+                           weigh_bytes::prepare};
 
 }  // namespace respool

@@ -5,6 +5,7 @@
 
 namespace respool {
 namespace {
+namespace weigh_pixels {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (!job.weighs_floats() || !is_walked(job, src.type)) return;
@@ -53,8 +54,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_pixels(builder), params);
 }
 
+}  // namespace weigh_pixels
 }  // namespace
 
-const PassKind kWeighPixels{"weigh pixels", offer, cost, needs_of_pixels, prepare};
+const PassKind kWeighPixels{"weigh pixels", weigh_pixels::offer, weigh_pixels::cost,
+                            needs_of_pixels, weigh_pixels::prepare};
 
 }  // namespace respool

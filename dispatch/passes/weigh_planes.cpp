@@ -6,6 +6,7 @@
 
 namespace respool {
 namespace {
+namespace weigh_planes {
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (!job.weighs_floats() || src.type != DataType::float32) return;
@@ -67,8 +68,10 @@ Status prepare(Builder& builder) {
   return builder.add(loops_over_planes(builder), params);
 }
 
+}  // namespace weigh_planes
 }  // namespace
 
-const PassKind kWeighPlanes{"weigh planes", offer, cost, needs_of_planes, prepare};
+const PassKind kWeighPlanes{"weigh planes", weigh_planes::offer, weigh_planes::cost,
+                            needs_of_planes, weigh_planes::prepare};
 
 }  // namespace respool

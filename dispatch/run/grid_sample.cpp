@@ -8,7 +8,6 @@
 namespace respool {
 namespace {
 
-constexpr std::size_t kChannels = 1;
 constexpr std::size_t kMostTaps = 4 * 4 * 4;
 // A table of this many weights fits the first-level cache.
 constexpr std::int64_t kTableWeights = 2048;
@@ -53,8 +52,8 @@ class PointSampler : public Sampler {
   PointSampler(const Compiler& compiler, const GridSample& op, const Layouts& layouts);
 
   void describe(Writer& out) const override {
-    constexpr std::array kLanes{"points", "pairs", "channels"};
-    out << (vectorized ? "" : "scalar ") << "neighbours, blend " << kLanes[static_cast<int>(lanes_)]
+    constexpr std::array kNames{"points", "pairs", "channels"};
+    out << (vectorized ? "" : "scalar ") << "neighbours, blend " << kNames[static_cast<int>(lanes_)]
         << (turn_output_ != nullptr ? ", transpose" : "") << "; blocks of " << axes_[1].per_item
         << "x" << axes_[0].per_item << " points";
   }

@@ -9,7 +9,6 @@ namespace respool {
 namespace {
 
 constexpr std::size_t kBatch = 0;
-constexpr std::size_t kChannels = 1;
 constexpr std::size_t kHeight = 2;
 constexpr std::size_t kWidth = 3;
 

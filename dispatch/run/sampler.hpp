@@ -17,6 +17,9 @@ const Runner* plan_roi_align(const Compiler& compiler, const RoiAlign& op, const
 const Runner* plan_grid_sample(const Compiler& compiler, const GridSample& op,
                                const Layouts& layouts);
 
+// The axis, in both operators' input and output.
+inline constexpr std::size_t kChannels = 1;
+
 inline std::int64_t byte_stride(const Layout& layout, std::size_t axis) {
   return layout.strides[axis] * bytes_of(layout.type);
 }

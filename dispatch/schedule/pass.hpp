@@ -1,5 +1,5 @@
 // A Pass takes a tile from one Buffer to the next. All that planning knows about a kind of pass is
-// in its PassKind, which has a file of its own in dispatch/passes/.
+// in its PassKind, which has a file and a namespace of its own in dispatch/passes/.
 #pragma once
 
 #include <array>
