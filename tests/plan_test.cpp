@@ -1,7 +1,7 @@
 // The life of a plan: targets, moves, bad buffers, one-shot calls and threads.
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
-#include <latch>
 #include <thread>
 
 #include "tests/suite.hpp"
@@ -169,12 +169,14 @@ Status run_once(const Case& c, const Buffers& b) {
 
 // Calls `work` with each number below `count`, each on its own thread, all starting together.
 void race(int count, const std::function<void(int)>& work) {
-  std::latch start(count);
+  // MinGW 12's std::latch can miss its wake-up, and then waits for ever.
+  std::atomic<int> absent = count;
   std::vector<std::thread> threads;
   threads.reserve(count);
   for (int thread = 0; thread < count; ++thread) {
     threads.emplace_back([&, thread] {
-      start.arrive_and_wait();
+      --absent;
+      while (absent > 0) std::this_thread::yield();
       work(thread);
     });
   }
