@@ -71,12 +71,12 @@ class Sampler : public Runner {
 
   void share_out(std::int64_t items, double bytes_moved) {
     // Each task of a RoiAlign checks all the batch indices, so tasks stay few.
-    constexpr double kMostTasks = 128;
+    constexpr double kMostSamplerTasks = 128;
     constexpr double kLeastWork = 256 * 1024;
     items_ = items;
     work = bytes_moved;
-    task_count =
-        std::min(items, static_cast<std::int64_t>(std::clamp(work / kLeastWork, 1.0, kMostTasks)));
+    task_count = std::min(
+        items, static_cast<std::int64_t>(std::clamp(work / kLeastWork, 1.0, kMostSamplerTasks)));
   }
 
  private:
