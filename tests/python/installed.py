@@ -1,4 +1,4 @@
-"""Run by check-install, beside NumPy alone: the package must need nothing else."""
+"""Run by check-install and check-wheel beside NumPy alone: the package must need nothing else."""
 
 import ctypes
 import importlib.metadata
