@@ -139,9 +139,19 @@ Status Compiler::add_problem(const Problem& problem, const Layouts& layouts,
   });
 }
 
-Status Compiler::add_zero_fill(const Layout& output, const Program*& programs) const {
+Status Compiler::add_zero_fill(const Layout& output, const Dims& kept,
+                               const Program*& programs) const {
   static constexpr std::array<std::byte, bytes_of(DataType::complex128)> kZero{};
-  return add_fill(*this, output, whole_of(output.shape), kZero.data(), std::nullopt, programs);
+  Box box = whole_of(output.shape);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i] < output.shape[i]) {
+      box[i] = {.out_begin = kept[i], .out_length = output.shape[i] - kept[i]};
+      RESPOOL_TRY(add_fill(*this, output, box, kZero.data(), std::nullopt, programs));
+    }
+    if (kept[i] == 0) break;
+    box[i] = {.out_length = kept[i]};
+  }
+  return {};
 }
 
 }  // namespace respool

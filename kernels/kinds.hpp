@@ -40,12 +40,15 @@
   X(Finishing)           \
   X(Unzip)
 
-// RoiAlign and GridSample call these kernels themselves, so they have no file in passes/.
+// RoiAlign, GridSample and MaxUnpool call these kernels themselves, so they have no file in
+// passes/.
 #define RESPOOL_KERNELS(X) \
   RESPOOL_KINDS(X)         \
   X(FoldBins)              \
   X(Neighbours)            \
-  X(Blend)
+  X(Blend)                 \
+  X(Strays)                \
+  X(Spread)
 
 namespace respool {
 

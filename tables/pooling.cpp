@@ -141,8 +141,8 @@ bool copies(const Windows& axis, bool may_broadcast) {
   return axis.kernel == 1 && axis.in_length == axis.out_length && axis.all_full();
 }
 
-Status read_unpool(const MaxUnpool& op, const Dims& input_shape, Dims& shape, Dims& indexed) {
-  PoolAxes axes;
+Status read_unpool(const MaxUnpool& op, const Dims& input_shape, PoolAxes& axes, Dims& shape,
+                   Dims& indexed) {
   RESPOOL_TRY(check_enum("convention", op.convention));
   if (is_picture_library(op.convention)) {
     return invalid("convention is %s, but for MaxUnpool it must be frameworks or onnx",
@@ -210,17 +210,23 @@ Status pose_pool(const Operator& op, const Layouts& layouts, Arena& arena, Probl
 }
 
 Status unpool_shape(const MaxUnpool& op, const Dims& input_shape, Dims& shape) {
+  PoolAxes axes;
   Dims indexed;
-  return read_unpool(op, input_shape, shape, indexed);
+  return read_unpool(op, input_shape, axes, shape, indexed);
 }
 
 Status pose_unpool(const MaxUnpool& op, const Layouts& layouts, Problem& problem) {
+  PoolAxes axes;
   Dims shape;
-  RESPOOL_TRY(read_unpool(op, layouts.input.shape, shape, problem.indexed_shape));
+  RESPOOL_TRY(read_unpool(op, layouts.input.shape, axes, shape, problem.indexed_shape));
   RESPOOL_TRY(check_same_shape("output shape", layouts.output.shape, shape));
   RESPOOL_TRY(check_same_type(layouts));
   if (!layouts.indices) return invalid("indices is absent, but MaxUnpool needs it");
   problem.fold = Fold::unpool;
+  for (const Windows& axis : std::span(axes).first(shape.size())) {
+    problem.cell_shape.push_back(axis.kernel == axis.stride && axis.pad_begin == 0 ? axis.kernel
+                                                                                   : 0);
+  }
   problem.with_indices = true;
   return check_same_shape("indices shape", layouts.indices->shape, layouts.input.shape);
 }

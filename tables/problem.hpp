@@ -85,6 +85,8 @@ struct Problem {
   std::span<const float> channel_bias{};
   // Fold::unpool: the shape that indices count over.
   Dims indexed_shape{};
+  // Its window, with zero on each axis that windows do not tile from the first element.
+  Dims cell_shape{};
 
   [[nodiscard]] float scale_of(std::int64_t channel) const {
     return channel_scale.empty() ? 1 : channel_scale[channel_scale.size() == 1 ? 0 : channel];

@@ -27,7 +27,7 @@ add_executable(respool_tests
   accuracy_test.cpp c_interface_test.cpp cases_test.cpp degenerate_test.cpp errors_test.cpp
   extremes_test.cpp large_test.cpp nan_test.cpp nearest_test.cpp overlap_test.cpp plan_test.cpp
   portable_test.cpp preprocessing_test.cpp property_test.cpp regression_test.cpp sampling_test.cpp
-  workloads_test.cpp)
+  unpool_test.cpp workloads_test.cpp)
 target_compile_definitions(respool_tests PRIVATE
   RESPOOL_CASES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/data/cases.json")
 target_link_libraries(respool_tests PRIVATE

@@ -7,6 +7,7 @@
 
 #include "dispatch/run/writer.hpp"
 #include "respool/plan.hpp"
+#include "tables/types.hpp"
 
 namespace respool {
 
@@ -25,6 +26,10 @@ struct Runner {
   double work = 0;
   bool vectorized = false;
 };
+
+inline std::int64_t byte_stride(const Layout& layout, std::size_t axis) {
+  return layout.strides[axis] * bytes_of(layout.type);
+}
 
 // Where part `part` begins, when `total` things are cut into `parts`.
 inline std::int64_t share(std::int64_t total, std::int64_t part, std::int64_t parts) {

@@ -20,10 +20,6 @@ const Runner* plan_grid_sample(const Compiler& compiler, const GridSample& op,
 // The axis, in both operators' input and output.
 inline constexpr std::size_t kChannels = 1;
 
-inline std::int64_t byte_stride(const Layout& layout, std::size_t axis) {
-  return layout.strides[axis] * bytes_of(layout.type);
-}
-
 inline bool is_contiguous(const Layout& layout, std::size_t axis) {
   return layout.strides[axis] == 1 || layout.shape[axis] == 1;
 }

@@ -1,5 +1,6 @@
 #include "dispatch/run/unpool.hpp"
 
+#include "dispatch/run/cells.hpp"
 #include "dispatch/run/execute.hpp"
 #include "kernels/scalar/unpool.hpp"
 #include "tables/checks.hpp"
@@ -10,13 +11,19 @@ namespace {
 
 class Unpooler : public Runner {
  public:
-  Unpooler(const scalar::Unpool& unpool, const Program* zero_fill)
-      : unpool_(unpool), zero_fill_(zero_fill) {
+  Unpooler(const scalar::Unpool& unpool, const Program* zero_fill,
+           const std::optional<Cells>& cells, const Program* margins)
+      : unpool_(unpool), zero_fill_(zero_fill), cells_(cells), margins_(margins) {
+    vectorized = cells.has_value();
     task_count = has_input() || zero_fill != nullptr ? 1 : 0;
   }
 
   Status run(std::int64_t /*first*/, std::int64_t /*end*/, const Buffers& buffers,
              std::byte* /*scratch*/) const override {
+    if (cells_ && cells_->hold(buffers)) {
+      cells_->write(buffers);
+      return margins_.run(0, margins_.task_count, buffers, nullptr);
+    }
     const bool by_pixel = has_input() && scalar::goes_by_pixel(unpool_, buffers);
     if (has_input() && !by_pixel) RESPOOL_TRY(check_indices(buffers));
     RESPOOL_TRY(zero_fill_.run(0, zero_fill_.task_count, buffers, nullptr));
@@ -24,7 +31,9 @@ class Unpooler : public Runner {
     return {};
   }
 
-  void describe(Writer& out) const override { out << "fill, scalar scatter"; }
+  void describe(Writer& out) const override {
+    out << (cells_ ? "spread, or a scatter if an index leaves its window" : "fill, scalar scatter");
+  }
 
  private:
   [[nodiscard]] bool has_input() const { return !is_empty(unpool_.layouts.input.shape); }
@@ -41,6 +50,8 @@ class Unpooler : public Runner {
 
   scalar::Unpool unpool_;
   Executor zero_fill_;
+  std::optional<Cells> cells_;
+  Executor margins_;  // Zeroes what no cell covers.
 };
 
 // Zero unless the output is one run of memory from its first element.
@@ -63,10 +74,14 @@ Status plan_unpool(const Compiler& compiler, const Problem& problem, const Layou
   std::int64_t unzeroed_bytes = 0;
   if (!is_empty(layouts.output.shape)) {
     if (!is_empty(layouts.input.shape)) unzeroed_bytes = dense_bytes(layouts.output);
-    if (unzeroed_bytes == 0) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, zero_fill));
+    if (unzeroed_bytes == 0) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, {0}, zero_fill));
   }
-  runner =
-      compiler.arena.copy(Unpooler({layouts, unzeroed_bytes, problem.indexed_shape}, zero_fill));
+  std::optional<Cells> cells;
+  if (!is_empty(layouts.input.shape)) cells = Cells::of(compiler, problem, layouts);
+  const Program* margins = nullptr;
+  if (cells) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, cells->covered(), margins));
+  runner = compiler.arena.copy(
+      Unpooler({layouts, unzeroed_bytes, problem.indexed_shape}, zero_fill, cells, margins));
   return runner != nullptr ? Status{} : out_of_memory("a plan");
 }
 

@@ -1,5 +1,5 @@
-// MaxUnpool: checks every index, zeroes the output, and scatters. It is a single task, since
-// where it writes depends on its data.
+// MaxUnpool: checks every index, and then writes whole cells or zeroes the output and scatters. It
+// is a single task, since where it writes depends on its data.
 #pragma once
 
 #include "dispatch/compile.hpp"
