@@ -21,6 +21,7 @@
   X(BytePixels)          \
   X(WeighBytes)          \
   X(AlongBytes)          \
+  X(Quarter)             \
   X(TurnBytes)           \
   X(Unpack)              \
   X(Pool)                \

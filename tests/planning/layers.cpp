@@ -47,6 +47,16 @@ void vary_filter(Random& r, const Layout& input, Resize& op) {
   op.mode = op.convention == Convention::pillow ? r.up_to(ResizeMode::lanczos) : ResizeMode::linear;
 }
 
+// Exactly, which few random ratios and sizes would be.
+void halve_evenly(Channels channels, Layout& input, Resize& op) {
+  op = {.sizes = input.shape, .mode = ResizeMode::linear};
+  for (std::size_t axis = 2; axis < op.sizes.size(); ++axis) {
+    op.sizes[axis] /= 2;
+    input.shape[axis] = 2 * op.sizes[axis];
+  }
+  input = dense(input.type, input.shape, channels);
+}
+
 template <class Pool>
 Pool random_windows(Random& r, const Dims& shape) {
   const std::int64_t kernel = r.pick({2, 2, 3, 3, 3, 4, 5, 5, 7, 13});
@@ -94,6 +104,9 @@ Case draw(Random& r, std::int64_t most_elements) {
   Case c{.placement = {.at_end = r.one_in(2)}};
   c.layouts.input = dense(type, random_shape(r, most_elements), channels);
   c.op = random_operator(r, c.layouts.input);
+  if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && r.one_in(12)) {
+    halve_evenly(channels, c.layouts.input, *op);
+  }
   if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && r.one_in(type == uint8 ? 3 : 8)) {
     vary_filter(r, c.layouts.input, *op);
   }
