@@ -45,6 +45,48 @@ TEST_P(Preprocessing, PillowFoldsTheHeightOfATallStripFirst) {
   }
 }
 
+TEST_P(Preprocessing, ExactHalvingOfEveryWidth) {
+  for (const Resize& kind : {Resize{.mode = linear}, Resize{.mode = area},
+                             Resize{.mode = linear, .convention = Convention::opencv},
+                             Resize{.mode = area, .convention = Convention::pillow}}) {
+    for (const std::int64_t channels : {1, 2, 3, 4}) {
+      for (std::int64_t width = 3; width < 70; width += channels == 3 ? 1 : 5) {
+        Resize op = kind;
+        op.sizes = {1, channels, 3, width};
+        const DataType type = op.convention == Convention::frameworks && width % 2 ? int8 : uint8;
+        const Tensor input = noise(type, {1, channels, 6, 2 * width});
+        ASSERT_TRUE(keeps_promises(dense_case(op, input, Channels::last)));
+      }
+    }
+  }
+}
+
+// Such as RGBA without its alpha, one channel of it, or BGRA seen as RGB.
+TEST_P(Preprocessing, PixelsWithGapsUseVectors) {
+  for (const auto& [type, channels] : {std::pair{uint8, 1},
+                                       {uint8, 2},
+                                       {uint8, 3},
+                                       {uint8, 4},
+                                       {float16, 1},
+                                       {float16, 2},
+                                       {float32, 1}}) {
+    for (const std::int64_t width : {33, 47, 64}) {
+      for (int reversed = 0; reversed < 4; ++reversed) {
+        const Resize op{.sizes = {1, channels, 9, 40}, .mode = linear};
+        Case c = dense_case(op, noise(type, {1, channels, 20, width}), Channels::last);
+        Dims& strides = c.layouts.input.strides;
+        strides = dense(type, {1, channels + 1, 20, width}, Channels::last).strides;
+        if (reversed % 2 == 1) strides[1] *= -1;
+        if (reversed / 2 == 1) strides[3] *= -1;
+        EXPECT_EQ(Plan::create(c.op, c.layouts, on_target())->vectorized(),
+                  target() != Target::scalar)
+            << describe(c);
+        ASSERT_TRUE(keeps_promises(c));
+      }
+    }
+  }
+}
+
 TEST_P(Preprocessing, Lanczos) {
   const Resize op{.sizes = {4}, .mode = lanczos, .antialias = true, .exclude_outside = true};
   expect_values(dense_case(op, {float32, {8}, {0, 0, 0, 100, 100, 0, 0, 0}}),

@@ -23,8 +23,15 @@ struct Pixels {
     return (channels - 1) * std::abs(channel_stride) + size;
   }
   [[nodiscard]] bool has_gaps() const { return std::abs(stride) != channels * size; }
-  [[nodiscard]] std::int64_t in_window(std::int64_t window) const {
-    return (window - span()) / std::abs(stride) + 1;
+  [[nodiscard]] bool takes_slots(const Vectors& vectors) const {
+    return has_gaps() && !vectors.masks;
+  }
+  [[nodiscard]] bool fits_slot() const {
+    return span() == channels * size && span() <= kWidestSlot;
+  }
+  [[nodiscard]] std::int64_t in_window(const Vectors& vectors) const {
+    if (takes_slots(vectors)) return vectors.byte_window / slot_for(span());
+    return (vectors.byte_window - span()) / std::abs(stride) + 1;
   }
 };
 
@@ -36,7 +43,8 @@ Pixels pixels_of(const Job& job, const Buffer& tensor) {
     const std::int64_t reach = std::abs(pixels.stride);
     return std::abs(pixels.channel_stride) >= size && pixels.span() <= reach &&
            reach <= job.vectors.byte_window &&
-           (!pixels.has_gaps() || (job.vectors.masks && tensor.place == Place::input));
+           (!pixels.has_gaps() ||
+            ((job.vectors.masks || pixels.fits_slot()) && tensor.place == Place::input));
   };
   const int last = job.axes.last();
   const Axis& channels = job.axes[tensor.order[last]];
@@ -71,13 +79,14 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 
 double cost(const Job& job, const Pass& pass) {
   const Pixels pixels = pixels_of(job, pass);
+  const auto moved = static_cast<double>(pixels.in_window(job.vectors));
+  const double inserts = pixels.takes_slots(job.vectors) ? moved : 0;
   return holding_factor(job, pass.dst) *
          cost_of(
              job, pass,
              {.row = static_cast<double>(extent(job.axes, pass.dst, pixels.axis) * pixels.channels),
-              .lanes =
-                  static_cast<double>(pixels.in_window(job.vectors.byte_window) * pixels.channels),
-              .per_vector = job.tuning.permute + job.tuning.store,
+              .lanes = moved * static_cast<double>(pixels.channels),
+              .per_vector = inserts + job.tuning.permute + job.tuning.store,
               .per_row = 6 + 4 * job.tuning.part,
               .parts = 0});
 }
@@ -99,10 +108,12 @@ Status prepare(Builder& builder) {
     return std::min<std::int64_t>((pixels.channels - 1) * stride, 0);
   };
   Regroup params{lowest(src_channel), lowest(dst_channel), pixels.span(),
-                 pixels.in_window(builder.job.vectors.byte_window)};
+                 pixels.in_window(builder.job.vectors)};
   const bool turns = pixels.stride < 0;
   for (std::int64_t p = 0; p < params.pixels; ++p) {
-    const std::int64_t from = (turns ? params.pixels - 1 - p : p) * std::abs(pixels.stride);
+    const std::int64_t from = pixels.takes_slots(builder.job.vectors)
+                                  ? p * slot_for(pixels.span())
+                                  : (turns ? params.pixels - 1 - p : p) * std::abs(pixels.stride);
     for (std::int64_t c = 0; c < pixels.channels; ++c) {
       for (std::int64_t b = 0; b < pixels.size; ++b) {
         const std::int64_t place = from + c * src_channel - params.src_low + b;

@@ -67,6 +67,11 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
 }
 
+// A few channels are interleaved in vectors only if no gap lies between their pixels.
+bool has_dense_pixels(const Job& job, const Buffer& buffer) {
+  return pixel_of(job, buffer, kNoAxis) > extent(job.axes, buffer, innermost(job.axes, buffer));
+}
+
 double cost(const Job& job, const Pass& pass) {
   const auto size = static_cast<double>(bytes_of(pass.src.type));
   const auto columns = static_cast<double>(shared_run(job.axes, pass.src, pass.dst));
@@ -79,7 +84,8 @@ double cost(const Job& job, const Pass& pass) {
     const double overlap =
         std::ceil(columns / side) * side / columns * std::ceil(rows / lanes) * lanes / rows;
     per_element = overlap * (job.tuning.transpose + std::max(4 - size, 0.0) * 0.7) / lanes;
-  } else if (std::min(rows, columns) <= 4 && std::max(rows, columns) >= 16) {
+  } else if (std::min(rows, columns) <= 4 && std::max(rows, columns) >= 16 &&
+             has_dense_pixels(job, rows < columns ? pass.dst : pass.src)) {
     per_element = job.tuning.transpose / std::min(16.0, lanes_of(job, pass.src.type));
   }
   // A tile holds a few vectors of every column that its runs of memory cover.

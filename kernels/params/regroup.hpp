@@ -16,8 +16,13 @@ struct Regroup {
   std::int64_t pixels = 1;  // In a shuffle.
   // For each byte that those fill, where it lies from the lowest of their sources.
   std::array<std::uint8_t, 64> places{};
-  // If there are gaps, a bit for each of those sources. Only a target with masks can skip them.
+  // If there are gaps, a bit for each of those sources.
   std::uint64_t wanted = 0;
 };
+
+// Without masks, pixels with gaps between them are loaded one by one, each into a slot of the
+// vector. The places then count from the first slot.
+inline constexpr std::int64_t kWidestSlot = 4;
+constexpr std::int64_t slot_for(std::int64_t span) { return span == 3 ? kWidestSlot : span; }
 
 }  // namespace respool

@@ -69,13 +69,62 @@ void regroup(const Block& block, const Regroup& params) {
   }
 }
 
+template <class T, class V>
+HWY_INLINE V insert_bytes(V window, int place, const std::byte* from) {
+  const hn::Repartition<T, hn::DFromV<V>> d;
+  T value;
+  hwy::CopyBytes<sizeof value>(from, &value);
+  return hn::BitCast(hn::DFromV<V>{},
+                     hn::InsertLane(hn::BitCast(d, window), place / sizeof value, value));
+}
+
+template <int kSpan>
+void regroup_by_slots(const Block& block, const Regroup& params) {
+  const hn::Full128<std::uint8_t> d;
+  constexpr int kBytes = kLanes<decltype(d)>;
+  constexpr int kSlot = slot_for(kSpan);
+  constexpr int kPixels = kBytes / kSlot;
+  const Loop rows = block.rows;
+  const std::int64_t count = block.columns.count;
+  const std::int64_t step = block.columns.src_stride;
+  const std::byte* const src = block.src + params.src_low;
+  std::byte* const dst = block.dst;
+  const auto places = hn::LoadU(d, params.places.data());
+  const auto load = [&](const std::byte* first, std::int64_t last) RESPOOL_BODY {
+    auto window = hn::Zero(d);
+    unrolled<kPixels>([&](int p) RESPOOL_BODY {
+      const std::byte* from = first + std::min<std::int64_t>(p, last) * step;
+      window = insert_bytes<hwy::UnsignedFromSize<kSpan == 3 ? 2 : kSpan>>(window, p * kSlot, from);
+      if (kSpan == 3) window = insert_bytes<std::uint8_t>(window, p * kSlot + 2, from + 2);
+    });
+    return hn::TableLookupBytes(window, places);
+  };
+  for (std::int64_t y = 0; y < rows.count; ++y) {
+    const std::byte* from = src + y * rows.src_stride;
+    std::byte* to = dst + y * rows.dst_stride;
+    std::int64_t x = 0;
+    for (; x * kSpan + kBytes <= count * kSpan; x += kPixels) {
+      prefetch(from, x * step + (step > 0 ? 2 * kFarAhead : -2 * kFarAhead));
+      hn::StoreU(load(from + x * step, kPixels), d, elements<std::uint8_t>(to + x * kSpan));
+    }
+    for (; x < count; x += kPixels) {
+      const std::int64_t taken = std::min<std::int64_t>(kPixels, count - x);
+      store_bytes(load(from + x * step, taken - 1), to + x * kSpan, taken * kSpan);
+    }
+  }
+}
+
 }  // namespace
 
-Kernel<Regroup> find([[maybe_unused]] const Regroup& params) {
+Kernel<Regroup> find(const Regroup& params) {
+  if (params.wanted == 0) return regroup<false>;
   if constexpr (kTarget.masks) {
-    if (params.wanted != 0) return regroup<kTarget.masks>;
+    return regroup<kTarget.masks>;
+  } else {
+    if (params.src_span == 1) return regroup_by_slots<1>;
+    if (params.src_span == 2) return regroup_by_slots<2>;
+    return params.src_span == 3 ? regroup_by_slots<3> : regroup_by_slots<4>;
   }
-  return regroup<false>;
 }
 
 }  // namespace respool::RESPOOL_TARGET
