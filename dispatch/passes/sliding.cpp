@@ -58,7 +58,9 @@ Needs needs(const Job& job, const Pass& pass) {
   const int axis = job.next(pass.src)->axis;
   Needs needs;
   // Each tile reads up to a span more than its own share.
-  needs.least[axis] = static_cast<double>(job.axes[axis].span()) / 2 / job.axes[axis].mean_step();
+  const double in_span = static_cast<double>(job.axes[axis].span()) / job.axes[axis].mean_step();
+  needs.least[axis] = in_span / 2;
+  if (job.problem.fold == Fold::sum) needs.liked[axis] = in_span;
   return needs;
 }
 
