@@ -194,7 +194,7 @@ avg_pool1d, avg_pool2d, avg_pool3d = map(_avg_pool, (1, 2, 3))
 adaptive_max_pool1d, adaptive_max_pool2d, adaptive_max_pool3d = map(_adaptive_max_pool, (1, 2, 3))
 adaptive_avg_pool1d, adaptive_avg_pool2d, adaptive_avg_pool3d = map(_adaptive_avg_pool, (1, 2, 3))
 
-# PyTorch's Lp pooling takes no absolute values, and its unpooling is as fast as respool's.
+# PyTorch's Lp pooling takes no absolute values, and its unpooling counts indices by plane.
 lp_pool1d, lp_pool2d, lp_pool3d = (getattr(functional, f"lp_pool{n}d") for n in (1, 2, 3))
 max_unpool1d, max_unpool2d, max_unpool3d = (
     getattr(functional, f"max_unpool{n}d") for n in (1, 2, 3)
