@@ -1,6 +1,7 @@
 // Pooling across rows, and then each two neighbouring columns, in one pass.
 #include "kernels/params/pairs.hpp"
 #include "kernels/vector/across.hpp"
+#include "kernels/vector/shorts.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -80,8 +81,8 @@ HWY_NOINLINE void sum_byte_pairs(D d, const Block& given, const Pairs& params) {
         sums[i] = hn::Zero(d);
         unrolled<kTaps>([&](int t) RESPOOL_BODY {
           const auto pairs = piece.template load<std::int16_t>(taps.row(t), i);
-          sums[i] = hn::Add(
-              sums[i], hn::BitCast(d, hn::SumsOf2(hn::BitCast(hn::Repartition<T, D>{}, pairs))));
+          sums[i] = hn::Add(sums[i], sums_of_neighbours<T>(
+                                         hn::BitCast(hn::Repartition<std::uint8_t, D>{}, pairs)));
         });
       });
       piece.template store<std::int16_t>(sums, dst);

@@ -25,20 +25,6 @@ HWY_INLINE hn::Vec<D> paired_places(D d, std::int64_t pixel, std::int64_t first)
 }
 
 template <class T, class V>
-HWY_INLINE auto sums_of_neighbours(V samples) {
-  const hn::Repartition<std::int16_t, hn::DFromV<V>> shorts;
-  const hn::Repartition<std::int8_t, hn::DFromV<V>> signed_bytes;
-  if constexpr (!HWY_ARCH_X86) {
-    return hn::BitCast(shorts, hn::SumsOf2(hn::BitCast(hn::Rebind<T, hn::DFromV<V>>{}, samples)));
-  } else if constexpr (std::is_signed_v<T>) {
-    return hn::SatWidenMulPairwiseAdd(shorts, hn::Set(hn::DFromV<V>{}, 1),
-                                      hn::BitCast(signed_bytes, samples));
-  } else {
-    return hn::SatWidenMulPairwiseAdd(shorts, samples, hn::Set(signed_bytes, 1));
-  }
-}
-
-template <class T, class V>
 HWY_INLINE auto means_of_four(V upper, V lower) {
   const auto sums = hn::Add(sums_of_neighbours<T>(upper), sums_of_neighbours<T>(lower));
   return hn::MulFixedPoint15(sums, hn::Set(hn::DFromV<decltype(sums)>{}, 1 << 13));
@@ -123,7 +109,7 @@ void quarter_triples(const Block& block, const Quarter& /*params*/) {
 
 template <class T, class D>
 void quarter_in(const Block& block, const Quarter& params) {
-  if constexpr (kLanes < D >> kShortestQuarteredRow) {
+  if constexpr (kShortestQuarteredRow < kLanes<D>) {
     if (block.columns.count * params.pixel < kLanes<D>) {
       return quarter_in<T, hn::Full128<std::uint8_t>>(block, params);
     }

@@ -22,6 +22,21 @@ HWY_INLINE Wide add_pairs(Wide sums, V pairs, V weights) {
 #endif
 }
 
+// Of each pair of bytes, which are samples of type T. On x86, SumsOf2 takes several instructions.
+template <class T, class V>
+HWY_INLINE auto sums_of_neighbours(V samples) {
+  const hn::Repartition<std::int16_t, hn::DFromV<V>> shorts;
+  const hn::Repartition<std::int8_t, hn::DFromV<V>> signed_bytes;
+  if constexpr (!HWY_ARCH_X86) {
+    return hn::BitCast(shorts, hn::SumsOf2(hn::BitCast(hn::Rebind<T, hn::DFromV<V>>{}, samples)));
+  } else if constexpr (std::is_signed_v<T>) {
+    return hn::SatWidenMulPairwiseAdd(shorts, hn::Set(hn::DFromV<V>{}, 1),
+                                      hn::BitCast(signed_bytes, samples));
+  } else {
+    return hn::SatWidenMulPairwiseAdd(shorts, samples, hn::Set(signed_bytes, 1));
+  }
+}
+
 // Adds `a` times the first weight of a pair and `b` times the second, in pack_blocks()'s order.
 template <class Wide, class V>
 HWY_INLINE void add_weighted(Wide& low, Wide& high, V a, V b, V weight_pair) {
