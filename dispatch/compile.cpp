@@ -100,20 +100,19 @@ const std::byte* extrapolated_values(const Problem& problem, const Layouts& layo
   return values;
 }
 
-// The outputs that the tables leave out are up to two boxes for each axis.
-Status add_extrapolation(const Compiler& compiler, const Problem& problem, const Layouts& layouts,
-                         const Program*& programs) {
-  const Dims& shape = layouts.output.shape;
-  const std::byte* values = extrapolated_values(problem, layouts, compiler.arena);
-  if (values == nullptr) return out_of_memory("a plan");
+// Fills all but the box `kept`, which leaves up to two boxes for each axis.
+Status add_fills_around(const Compiler& compiler, const Layout& output, const Box& kept,
+                        const std::byte* values, std::optional<std::size_t> channel_axis,
+                        const Program*& programs) {
+  const Dims& shape = output.shape;
   Box box = whole_of(shape);
   const auto cover = [&](std::size_t axis, std::int64_t begin, std::int64_t end) {
     box[axis] = {.out_begin = begin, .out_length = end - begin};
     if (begin == end) return Status{};
-    return add_fill(compiler, layouts.output, box, values, problem.channel_axis, programs);
+    return add_fill(compiler, output, box, values, channel_axis, programs);
   };
   for (std::size_t i = 0; i < shape.size(); ++i) {
-    const AxisTable& inside = problem.axes[i];
+    const AxisTable& inside = kept[i];
     RESPOOL_TRY(cover(i, 0, inside.out_begin));
     RESPOOL_TRY(cover(i, inside.out_begin + inside.out_length, shape[i]));
     if (inside.out_length == 0) break;
@@ -132,7 +131,12 @@ Status Compiler::add_problem(const Problem& problem, const Layouts& layouts,
     any_outside |= problem.axes[i].out_length < layouts.output.shape[i];
     all_outside |= problem.axes[i].out_length == 0;
   }
-  if (any_outside) RESPOOL_TRY(add_extrapolation(*this, problem, layouts, programs));
+  if (any_outside) {
+    const std::byte* values = extrapolated_values(problem, layouts, arena);
+    if (values == nullptr) return out_of_memory("a plan");
+    RESPOOL_TRY(add_fills_around(*this, layouts.output, problem.axes, values, problem.channel_axis,
+                                 programs));
+  }
   if (all_outside) return {};
   return for_each_part(problem, layouts, arena, [&](const Part& part) {
     return add_program(*this, part, nullptr, programs);
@@ -142,16 +146,7 @@ Status Compiler::add_problem(const Problem& problem, const Layouts& layouts,
 Status Compiler::add_zero_fill(const Layout& output, const Dims& kept,
                                const Program*& programs) const {
   static constexpr std::array<std::byte, bytes_of(DataType::complex128)> kZero{};
-  Box box = whole_of(output.shape);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (kept[i] < output.shape[i]) {
-      box[i] = {.out_begin = kept[i], .out_length = output.shape[i] - kept[i]};
-      RESPOOL_TRY(add_fill(*this, output, box, kZero.data(), std::nullopt, programs));
-    }
-    if (kept[i] == 0) break;
-    box[i] = {.out_length = kept[i]};
-  }
-  return {};
+  return add_fills_around(*this, output, whole_of(kept), kZero.data(), std::nullopt, programs);
 }
 
 }  // namespace respool

@@ -16,7 +16,7 @@ struct Compiler {
   // Each puts its programs at the head of a list. The output is not empty.
   Status add_problem(const Problem& problem, const Layouts& layouts,
                      const Program*& programs) const;
-  // Zeroes all but the box of shape `kept` that starts at the first element.
+  // Zeroes all but the box of shape `kept` that starts at the first element. It may be `{}`.
   Status add_zero_fill(const Layout& output, const Dims& kept, const Program*& programs) const;
 };
 

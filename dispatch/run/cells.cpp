@@ -11,7 +11,9 @@ namespace {
 // The axis along which all three tensors are contiguous, if the kernels take its cells.
 std::optional<std::size_t> axis_for_lanes(const Layouts& layouts, const Dims& cell) {
   for (std::size_t i = 0; i < cell.size(); ++i) {
-    if (layouts.input.shape[i] >= kFewestSpreadColumns && cell[i] <= 2 &&
+    // Neighbours in a row of a cell must have neighbouring indices.
+    const std::int64_t widest = i + 1 == cell.size() ? 2 : 1;
+    if (layouts.input.shape[i] >= kFewestSpreadColumns && cell[i] <= widest &&
         layouts.input.strides[i] == 1 && layouts.indices->strides[i] == 1 &&
         layouts.output.strides[i] == 1) {
       return i;
@@ -40,8 +42,6 @@ std::optional<Cells> Cells::of(const Compiler& compiler, const Problem& problem,
     indexed_size *= problem.indexed_shape[i];
     if (cell_size > kMostFusedTaps || indexed_size > kMostExtent) return std::nullopt;
   }
-  // Neighbours in a row of a cell must have neighbouring indices.
-  if (cell[*lanes_axis] > 1 && *lanes_axis + 1 != cell.size()) return std::nullopt;
 
   cells.list_axes(problem, layouts, *lanes_axis);
   const CellRows rows{.width = cell[*lanes_axis],

@@ -74,7 +74,7 @@ Status plan_unpool(const Compiler& compiler, const Problem& problem, const Layou
   std::int64_t unzeroed_bytes = 0;
   if (!is_empty(layouts.output.shape)) {
     if (!is_empty(layouts.input.shape)) unzeroed_bytes = dense_bytes(layouts.output);
-    if (unzeroed_bytes == 0) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, {0}, zero_fill));
+    if (unzeroed_bytes == 0) RESPOOL_TRY(compiler.add_zero_fill(layouts.output, {}, zero_fill));
   }
   std::optional<Cells> cells;
   if (!is_empty(layouts.input.shape)) cells = Cells::of(compiler, problem, layouts);
