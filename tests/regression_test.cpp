@@ -1,7 +1,9 @@
 // Calls that once went wrong, each widened to its whole kind.
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "tests/suite.hpp"
 
@@ -42,6 +44,18 @@ TEST_P(Regressions, ExtrapolationSaturatesToAFloatType) {
         EXPECT_TRUE(keeps_promises(dense_case(op, noise(type, {3}))));
       }
     }
+  }
+}
+
+TEST_P(Regressions, AnExtrapolatedNaNKeepsItsSignAndLeadingBits) {
+  const auto nan = std::bit_cast<double>(0xFFFA'C000'0000'0001);
+  const Resize op{.sizes = {1}, .extrapolation_value = nan, .crop = {-1, 0}};
+  for (const auto& [type, bits] : {std::pair{float16, 0xFEB0}, {bfloat16, 0xFFD6}}) {
+    const Case c = dense_case(op, noise(type, {1}));
+    EXPECT_TRUE(keeps_promises(c));
+    const Tensor output = outcome_of(c).output;
+    EXPECT_EQ(std::to_integer<int>(output.bytes[1]) << 8 | std::to_integer<int>(output.bytes[0]),
+              bits);
   }
 }
 

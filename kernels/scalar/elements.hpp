@@ -46,10 +46,13 @@ struct Narrow {
     return bits == magnitude ? value : -value;
   }
 
-  // Rounds once, to nearest even.
+  // Rounds once, to nearest even. A NaN keeps its leading bits, as in a cast to float.
   static std::uint16_t encode(double value) {
     const int sign = std::signbit(value) ? 0x8000 : 0;
-    if (std::isnan(value)) return sign | kInfinity | 1 << (kFractionBits - 1);
+    if (std::isnan(value)) {
+      const auto leading = std::bit_cast<std::uint64_t>(value) >> (52 - kFractionBits) & 0x7FFF;
+      return sign | kInfinity | 1 << (kFractionBits - 1) | static_cast<int>(leading);
+    }
     const double magnitude = std::min(std::fabs(value), power_of_two(kBias + 1));
     const int exponent =
         std::max(static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52) - 1023, 1 - kBias);

@@ -74,10 +74,15 @@ double decode_16_bits(const Format& f, int bits) {
 
 // `value` is already rounded to the format.
 std::uint16_t encode_16_bits(const Format& f, double value) {
-  if (std::isnan(value)) return 0x7FFF;
   const int one = 1 << f.fraction_bits;
   const int sign = std::signbit(value) ? 0x8000 : 0;
-  if (std::isinf(value)) return sign + 0x7FFF / one * one;
+  const int infinity = sign + 0x7FFF / one * one;
+  if (std::isinf(value)) return infinity;
+  if (std::isnan(value)) {
+    // IEEE 754 makes it quiet, and keeps as much of the payload as fits.
+    const auto payload = std::bit_cast<std::uint64_t>(value) << 13 >> (65 - f.fraction_bits);
+    return infinity + one / 2 + static_cast<int>(payload);
+  }
   const int exponent = exponent_in(f, value);
   const auto units = static_cast<int>(std::ldexp(std::abs(value), f.fraction_bits - exponent));
   return sign + (exponent - f.least_exponent) * one + units;
