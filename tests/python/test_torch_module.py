@@ -8,9 +8,10 @@ import threading
 import pytest
 import torch
 import torch.nn.functional as F  # noqa: N812
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import respool.torch
-from respool import _core
+from respool import _torch_plans
 
 SHAPES = {1: (2, 64, 97), 2: (2, 16, 19, 23), 3: (1, 8, 11, 9, 13)}
 LAST = {2: torch.channels_last, 3: torch.channels_last_3d}
@@ -48,8 +49,14 @@ def tensor(rank=2, last=False):
 @pytest.fixture
 def real_runs(monkeypatch):
     """Grows by one whenever respool's kernels finish a call."""
-    finished, real = [], _core._run_on_threads
-    monkeypatch.setattr(_core, "_run_on_threads", lambda *a, **k: finished.append(real(*a, **k)))
+    finished, real = [], _torch_plans.Planned.run
+
+    def run(*arguments):
+        finished.append(real(*arguments))
+        return finished[-1]
+
+    monkeypatch.setattr(_torch_plans.Planned, "run", run)
+    monkeypatch.setattr(_torch_plans, "_layers", {})
     return finished
 
 
@@ -130,18 +137,12 @@ def test_what_would_differ_or_lose_goes_to_pytorch(runs, name, x, keywords):
 
 
 @pytest.mark.parametrize(
-    ("side", "kernel", "order", "count"),
-    [
-        (8, 2, torch.contiguous_format, 0),
-        (56, 2, torch.contiguous_format, 1),
-        (56, 2, torch.channels_last, 0),
-        (56, 13, torch.channels_last, 1),
-        (160, 2, torch.channels_last, 1),
-    ],
+    ("side", "kernel", "threads", "count"),
+    [(8, 2, 1, 0), (20, 7, 1, 1), (56, 2, 1, 1), (56, 2, 8, 0)],
 )
-def test_only_much_work_is_worth_a_call(real_runs, monkeypatch, side, kernel, order, count):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
-    x = torch.rand(1, 64, side, side).contiguous(memory_format=order)
+def test_only_much_work_is_worth_a_call(real_runs, monkeypatch, side, kernel, threads, count):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    x = torch.rand(1, 64, side, side)
     respool.torch.max_pool2d(x, kernel, stride=2)
     assert len(real_runs) == count
 
@@ -185,6 +186,50 @@ def test_a_parameter_runs_on_respool_unless_it_needs_gradients(runs):
         with context():
             assert not respool.torch.avg_pool2d(x, 2).requires_grad
     assert len(runs) == 2
+
+
+def test_a_layer_is_planned_once_and_follows_its_input(runs):
+    for x in [tensor(), -tensor()]:
+        assert_alike(respool.torch.max_pool2d(x, [3, 2]), F.max_pool2d(x, [3, 2]), 0)
+    assert len(_torch_plans._layers) == 1
+    assert runs[0].data_ptr() != runs[1].data_ptr()
+
+
+def test_layers_that_differ_in_one_thing_share_no_plan(runs):
+    x = tensor()
+    inputs = [x, x.double(), x.half(), x.bfloat16(), tensor(last=True), x[:1], x._neg_view()]
+    for t in inputs:
+        assert_alike(respool.torch.max_pool2d(t, 2), F.max_pool2d(t, 2), 0)
+    kernel = [2, 2]
+    for kernel[0] in [2, 3]:
+        assert_alike(respool.torch.avg_pool2d(x, kernel), F.avg_pool2d(x, kernel))
+    assert len(runs) == len(inputs) + 2
+    with pytest.raises(TypeError):
+        respool.torch.max_pool2d(x, 2.0)
+
+
+def test_few_layers_are_remembered(runs, monkeypatch):
+    monkeypatch.setattr(_torch_plans, "_MOST_LAYERS", 3)
+    for size in range(1, 9):
+        assert respool.torch.interpolate(tensor(), size).shape[-1] == size
+        assert 0 < len(_torch_plans._layers) <= 3
+    assert len(runs) == 8
+
+
+@pytest.mark.parametrize("pre_dispatch", [False, True])
+def test_a_mode_sees_the_operator_of_a_remembered_layer(runs, pre_dispatch):
+    x = tensor()
+    respool.torch.max_pool2d(x, 2)
+    graph = make_fx(lambda t: respool.torch.max_pool2d(t, 2), pre_dispatch=pre_dispatch)(x)
+    assert_alike(graph(-x), F.max_pool2d(-x, 2), 0)
+    assert len(runs) == 3
+
+
+def test_a_profile_names_the_operator(runs):
+    with torch.profiler.profile() as profile:
+        respool.torch.max_pool2d(tensor(), 2)
+    assert "respool::max_pool" in [event.name for event in profile.events()]
+    assert len(runs) == 1
 
 
 def test_function_transforms_go_to_pytorch():
@@ -294,7 +339,7 @@ for count in (1, 2):
     y = respool.torch.max_pool2d(x, 3)
     assert len(os.listdir("/proc/self/task")) == before
     assert torch.equal(y, expected)
-assert respool._torch_operators._PARALLEL_FOR
+assert respool._torch_plans._PARALLEL_FOR
 """
 
 

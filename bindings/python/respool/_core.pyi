@@ -343,8 +343,8 @@ class Plan:
     def description(self) -> str:
         """One line for people: the target, why it was chosen, and the passes."""
 
+    # For respool.torch: a call on the threads of the C function at an address.
+    _run_on_threads: Callable[[int, _Tensor, _Tensor | None, _Tensor], None]
+
 def targets() -> list[str]:
     """List the instruction sets that this build can run on this CPU, best first."""
-
-# For respool.torch: operator(*tensors, **keywords), on the threads of the C function at an address.
-_run_on_threads: Callable[..., object]

@@ -4,7 +4,6 @@ Their lists have an entry for each spatial axis. What depends on shapes or data 
 so that a compiled graph stays right for any input.
 """
 
-import ctypes
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -14,11 +13,9 @@ from typing import Any, TypeAlias
 import torch
 
 from respool import _core
+from respool._torch_plans import Call, Planned, Tensor, plan, remembered
 
-Tensor: TypeAlias = Any
 Ints: TypeAlias = Sequence[int]
-# One of respool's functions and its keywords, or None to leave the work to PyTorch.
-Call: TypeAlias = tuple[Callable[..., object], dict[str, Any]] | None
 
 _CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 _FARTHEST_PIXEL = 1 << 22
@@ -38,62 +35,48 @@ functional = SimpleNamespace(**vars(torch.nn.functional))
 _library = torch.library.Library("respool", "DEF")
 
 
-def _find_parallel_for() -> int:
-    """The address of the way into PyTorch's thread pool, or 0 before PyTorch 2.10."""
-    # A library finds the symbols of those that it depends on.
-    extension = ctypes.CDLL(torch._C.__file__)
-    return ctypes.cast(getattr(extension, "torch_parallel_for", 0), ctypes.c_void_p).value or 0
-
-
-_PARALLEL_FOR = _find_parallel_for()
-
-
-def _run(call: Call, tensors: Sequence[Tensor], memory_format: Any) -> Tensor | None:
-    """None if PyTorch must do it, which also gives its own message for a bad argument."""
-    if call is None or (not _PARALLEL_FOR and torch.get_num_threads() > 1):
-        return None
-    function, keywords = call
-    inputs = [t.detach() if t.requires_grad else t for t in tensors]
-    try:
-        shape = _core.output_shape(function, *(t.shape for t in inputs), **keywords)
-        if 0 in shape:
-            return None
-        y = torch.empty(shape, dtype=inputs[0].dtype, device="cpu", memory_format=memory_format)
-        _core._run_on_threads(_PARALLEL_FOR, function, *inputs, out=y, threads=1, **keywords)
-    except ValueError:
-        return None
-    return y
-
-
-def _register(
-    schema: str,
-    theirs: Callable[..., Tensor],
-    ours: Callable[..., Call],
-    last_ranks: tuple[int, ...] = (4,),
-) -> Any:
+class Operator:
     """`theirs` and `ours` take the operator's arguments.
 
     For inputs of `last_ranks`, PyTorch's result is channels-last if the input is.
     """
-    tensor_count = schema.count("Tensor")
 
-    def memory_format(x: Tensor) -> Any:
-        is_last = x.dim() in last_ranks and x.stride(1) == 1 and 1 < x.shape[1] <= x.stride(-1)
+    def __init__(
+        self,
+        schema: str,
+        theirs: Callable[..., Tensor],
+        ours: Callable[..., Call],
+        last_ranks: tuple[int, ...] = (4,),
+    ) -> None:
+        self._theirs, self._ours, self._last_ranks = theirs, ours, last_ranks
+        self._has_grid = schema.count("Tensor") == 2
+        name = schema.partition("(")[0]
+        _library.define(f"{schema} -> Tensor")
+        _library.impl(name, self._run, "CPU")
+        torch.library.register_fake(f"respool::{name}", self._imitate, lib=_library)
+        self.registered = getattr(torch.ops.respool, name).default
+
+    def plan(self, x: Tensor, *arguments: Any) -> Planned | None:
+        tensors = (x, arguments[0]) if self._has_grid else (x,)
+        return plan(self._ours(x, *arguments), tensors, self._memory_format(x))
+
+    def _memory_format(self, x: Tensor) -> Any:
+        is_last = (
+            x.dim() in self._last_ranks and x.stride(1) == 1 and 1 < x.shape[1] <= x.stride(-1)
+        )
         return _CHANNELS_LAST[x.dim()] if is_last else torch.contiguous_format
 
-    def run(*arguments: Any) -> Tensor:
-        order = memory_format(arguments[0])
-        y = _run(ours(*arguments), arguments[:tensor_count], order)
-        return theirs(*arguments).contiguous(memory_format=order) if y is None else y
+    def _run(self, x: Tensor, *arguments: Any) -> Tensor:
+        if self._has_grid:  # Its values decide who does the work.
+            planned, grid = self.plan(x, *arguments), arguments[0].detach()
+        else:
+            planned, grid = remembered(self, x, arguments, lambda: self.plan(x, *arguments)), None
+        if planned is not None:
+            return planned.run(x, grid)
+        return self._theirs(x, *arguments).contiguous(memory_format=self._memory_format(x))
 
-    def imitate(*arguments: Any) -> Tensor:
-        return torch.empty_like(theirs(*arguments), memory_format=memory_format(arguments[0]))
-
-    name = schema.partition("(")[0]
-    _library.define(f"{schema} -> Tensor")
-    _library.impl(name, run, "CPU")
-    torch.library.register_fake(f"respool::{name}", imitate, lib=_library)
-    return getattr(torch.ops.respool, name).default
+    def _imitate(self, x: Tensor, *arguments: Any) -> Tensor:
+        return torch.empty_like(self._theirs(x, *arguments), memory_format=self._memory_format(x))
 
 
 def _by_rank(name: str) -> Callable[..., Tensor]:
@@ -172,33 +155,33 @@ def _grid_sample(
 
 _WINDOW = "Tensor x, int[] kernel_size, int[] stride, int[] padding"
 
-interpolate = _register(
+interpolate = Operator(
     "interpolate(Tensor x, SymInt[]? size, float[]? scale_factor, str mode, bool align_corners, "
     "bool antialias)",
     _their_interpolate,
     _interpolate,
     last_ranks=(4, 5),
 )
-max_pool = _register(
+max_pool = Operator(
     f"max_pool({_WINDOW}, int[] dilation, bool ceil_mode)",
     _by_rank("max_pool"),
     _max_pool,
     last_ranks=(4, 5),
 )
-avg_pool = _register(
+avg_pool = Operator(
     f"avg_pool({_WINDOW}, bool ceil_mode, bool count_include_pad)", _by_rank("avg_pool"), _avg_pool
 )
-adaptive_max_pool = _register(
+adaptive_max_pool = Operator(
     "adaptive_max_pool(Tensor x, SymInt[] output_size)",
     _by_rank("adaptive_max_pool"),
     lambda _x, size: (_core.adaptive_max_pool, {"output_size": size}),
 )
-adaptive_avg_pool = _register(
+adaptive_avg_pool = Operator(
     "adaptive_avg_pool(Tensor x, SymInt[] output_size)",
     _by_rank("adaptive_avg_pool"),
     lambda _x, size: (_core.adaptive_average_pool, {"output_size": size}),
 )
-grid_sample = _register(
+grid_sample = Operator(
     "grid_sample(Tensor x, Tensor grid, str mode, str padding_mode, bool align_corners)",
     functional.grid_sample,
     _grid_sample,

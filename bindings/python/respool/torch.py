@@ -10,6 +10,7 @@ Each function has the signature of its namesake, and passes the call on to that 
 would be slower, would give another result, or lacks something such as gradients.
 """
 
+import functools
 import importlib
 import math
 from collections.abc import Callable, Sequence
@@ -20,7 +21,8 @@ import torch
 
 from respool import _torch_operators as operators
 from respool._switch import Switch
-from respool._torch_operators import Tensor, functional
+from respool._torch_operators import Operator, functional
+from respool._torch_plans import Planned, Tensor, remembered
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -47,12 +49,14 @@ __all__ = [
 ]
 
 _Size = int | Sequence[int]
+# An operator and its arguments after the input, or None to leave the call to PyTorch.
+_Choice = tuple[Operator, list[Any]] | None
 
 _WIDE_TYPES = (torch.float32, torch.float64)
 _NARROW_TYPES = (torch.float16, torch.bfloat16)
-# Between a model's layers, with cold caches, a call costs some 100 microseconds. It takes this many
-# taps or elements per thread to save that, and more where PyTorch uses vectors too.
-_LEAST_WORK = {"planar": 1 << 16, "channels_last": 1 << 20, "grid": 1 << 17}
+# Between a model's layers, with cold caches, a call costs some 50 microseconds. It takes this many
+# taps or elements per thread to save that. Grid sampling plans every call, and needs more.
+_LEAST_WORK = {"window": 1 << 16, "grid": 1 << 17}
 # The spatial ranks of each mode of interpolate().
 _RANKS = {
     "nearest": (1, 2, 3),
@@ -83,8 +87,32 @@ def _is_plain(x: Tensor) -> bool:
     )
 
 
-def _order_of(x: Tensor) -> str:
-    return "channels_last" if x.dim() > 3 and x.stride(1) == 1 and x.shape[1] > 3 else "planar"
+def _is_watched() -> bool:
+    """Tell whether a compiler, a profiler or a mode needs to see an operator."""
+    return bool(
+        torch.compiler.is_compiling()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._is_torch_function_mode_enabled()
+        or torch.autograd.profiler._is_profiler_enabled
+    )
+
+
+def _compute(
+    theirs: Callable[..., Any], choose: Callable[..., _Choice], x: Tensor, *arguments: Any
+) -> Any:
+    """`theirs` and `choose` take x and the arguments."""
+    if not _is_plain(x):
+        return theirs(x, *arguments)
+    if _is_watched() or x.is_neg():
+        choice = choose(x, *arguments)
+        return theirs(x, *arguments) if choice is None else choice[0].registered(x, *choice[1])
+
+    def plan() -> Planned | None:
+        choice = choose(x, *arguments)
+        return None if choice is None else choice[0].plan(x, *choice[1])
+
+    planned = remembered(theirs, x, arguments, plan)
+    return theirs(x, *arguments) if planned is None else planned.run(x)
 
 
 def _is_worth(kind: str, elements: int) -> bool:
@@ -102,7 +130,7 @@ def _per_axis(value: Any, rank: int, kinds: Any = (int, torch.SymInt)) -> list[A
 
 def _pooling_lists(x: Tensor, rank: int, *values: Any) -> list[Any] | None:
     """None if the pooling is for PyTorch. A window's values start with its kernel and stride."""
-    if not _is_plain(x) or x.dim() != rank + 2:
+    if x.dim() != rank + 2:
         return None
     lists: list[Any] = [_per_axis(value, rank) for value in values]
     if any(entries is None for entries in lists):
@@ -110,7 +138,7 @@ def _pooling_lists(x: Tensor, rank: int, *values: Any) -> list[Any] | None:
     taps = x.numel()
     if len(lists) > 1:
         taps = taps * math.prod(lists[0]) // max(math.prod(lists[1]), 1)
-    return lists if _is_worth(_order_of(x), taps) else None
+    return lists if _is_worth("window", taps) else None
 
 
 def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
@@ -122,6 +150,15 @@ def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
 def _max_pool(rank: int) -> Callable[..., Any]:
     theirs = getattr(functional, f"max_pool{rank}d")
 
+    def choose(
+        x: Tensor, kernel: Any, stride: Any, padding: Any, dilation: Any, ceil: Any, indices: Any
+    ) -> _Choice:
+        lists = _pooling_lists(x, rank, kernel, stride or kernel, padding, dilation)
+        # PyTorch's index is that of a window's last NaN, and respool's that of its first.
+        if lists is None or indices or stride == 0:
+            return None
+        return operators.max_pool, [*lists, ceil]
+
     def pool(
         input: Tensor,
         kernel_size: _Size,
@@ -131,17 +168,18 @@ def _max_pool(rank: int) -> Callable[..., Any]:
         ceil_mode: bool = False,
         return_indices: bool = False,
     ) -> Any:
-        lists = _pooling_lists(input, rank, kernel_size, stride or kernel_size, padding, dilation)
-        # PyTorch's index is that of a window's last NaN, and respool's that of its first.
-        if lists is None or return_indices or stride == 0:
-            return theirs(input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
-        return operators.max_pool(input, *lists, ceil_mode)
+        window = kernel_size, stride, padding, dilation
+        return _compute(theirs, choose, input, *window, ceil_mode, return_indices)
 
     return _named(pool, f"max_pool{rank}d")
 
 
 def _avg_pool(rank: int) -> Callable[..., Any]:
     theirs = getattr(functional, f"avg_pool{rank}d")
+
+    def choose(x: Tensor, kernel: Any, stride: Any, padding: Any, *flags: Any) -> _Choice:
+        lists = _pooling_lists(x, rank, kernel, stride, padding)
+        return None if lists is None else (operators.avg_pool, [*lists, *flags])
 
     def pool(
         input: Tensor,
@@ -155,10 +193,7 @@ def _avg_pool(rank: int) -> Callable[..., Any]:
         window = kernel_size, kernel_size if stride is None else stride, padding
         if divisor_override is not None:
             return theirs(input, *window, ceil_mode, count_include_pad, divisor_override)
-        lists = _pooling_lists(input, rank, *window)
-        if lists is None:
-            return theirs(input, *window, ceil_mode, count_include_pad)
-        return operators.avg_pool(input, *lists, ceil_mode, count_include_pad)
+        return _compute(theirs, choose, input, *window, ceil_mode, count_include_pad)
 
     return _named(pool, f"avg_pool{rank}d")
 
@@ -166,11 +201,12 @@ def _avg_pool(rank: int) -> Callable[..., Any]:
 def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
     theirs = getattr(functional, f"adaptive_max_pool{rank}d")
 
+    def choose(x: Tensor, output_size: Any, return_indices: Any) -> _Choice:
+        lists = _pooling_lists(x, rank, output_size)
+        return None if lists is None or return_indices else (operators.adaptive_max_pool, lists)
+
     def pool(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-        lists = _pooling_lists(input, rank, output_size)
-        if lists is None or return_indices:
-            return theirs(input, output_size, return_indices)
-        return operators.adaptive_max_pool(input, *lists)
+        return _compute(theirs, choose, input, output_size, return_indices)
 
     return _named(pool, f"adaptive_max_pool{rank}d")
 
@@ -178,13 +214,15 @@ def _adaptive_max_pool(rank: int) -> Callable[..., Any]:
 def _adaptive_avg_pool(rank: int) -> Callable[..., Any]:
     theirs = getattr(functional, f"adaptive_avg_pool{rank}d")
 
+    def choose(x: Tensor, output_size: Any) -> _Choice:
+        lists = _pooling_lists(x, rank, output_size)
+        return None if lists is None else (operators.adaptive_avg_pool, lists)
+
     def pool(input: Tensor, output_size: Any) -> Tensor:
         # PyTorch's global mean runs at the speed of memory.
-        is_global = _per_axis(output_size, rank) == [1] * rank
-        lists = None if is_global else _pooling_lists(input, rank, output_size)
-        if lists is None:
+        if _per_axis(output_size, rank) == [1] * rank:
             return theirs(input, output_size)
-        return operators.adaptive_avg_pool(input, *lists)
+        return _compute(theirs, choose, input, output_size)
 
     return _named(pool, f"adaptive_avg_pool{rank}d")
 
@@ -209,6 +247,31 @@ def _has_filter(rank: int, mode: str, align_corners: bool | None, antialias: boo
     return align_corners is None or mode not in ("nearest", "nearest-exact", "area")
 
 
+def _choose_interpolation(
+    x: Tensor,
+    size: Any,
+    scale_factor: Any,
+    mode: str,
+    align_corners: bool | None,
+    recompute_scale_factor: bool | None,
+    antialias: bool,
+) -> _Choice:
+    rank = x.dim() - 2
+    if not _has_filter(rank, mode, align_corners, antialias):
+        return None
+    sizes = factors = None
+    if scale_factor is None and not recompute_scale_factor:
+        sizes = _per_axis(size, rank)
+    elif size is None and (factors := _per_axis(scale_factor, rank, (int, float))):
+        sizes = [math.floor(n * factor) for n, factor in zip(x.shape[2:], factors, strict=True)]
+    if sizes is None or not _is_worth("window", x.numel() + math.prod([*x.shape[:2], *sizes])):
+        return None
+    if mode == "area":
+        return operators.adaptive_avg_pool, [sizes]
+    wanted = (sizes, None) if factors is None or recompute_scale_factor else (None, factors)
+    return operators.interpolate, [*wanted, mode, bool(align_corners), antialias]
+
+
 def interpolate(
     input: Tensor,
     size: _Size | None = None,
@@ -220,22 +283,7 @@ def interpolate(
 ) -> Tensor:
     """Compute torch.nn.functional.interpolate."""
     arguments = size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
-    if not _is_plain(input) or not _has_filter(input.dim() - 2, mode, align_corners, antialias):
-        return functional.interpolate(input, *arguments)
-    rank = input.dim() - 2
-    sizes = factors = None
-    if scale_factor is None and not recompute_scale_factor:
-        sizes = _per_axis(size, rank)
-    elif size is None and (factors := _per_axis(scale_factor, rank, (int, float))):
-        sizes = [math.floor(n * factor) for n, factor in zip(input.shape[2:], factors, strict=True)]
-    if sizes is None or not _is_worth(
-        _order_of(input), input.numel() + math.prod([*input.shape[:2], *sizes])
-    ):
-        return functional.interpolate(input, *arguments)
-    if mode == "area":
-        return operators.adaptive_avg_pool(input, sizes)
-    wanted = (sizes, None) if factors is None or recompute_scale_factor else (None, factors)
-    return operators.interpolate(input, *wanted, mode, bool(align_corners), antialias)
+    return _compute(functional.interpolate, _choose_interpolation, input, *arguments)
 
 
 def grid_sample(
@@ -256,7 +304,9 @@ def grid_sample(
         in ((4, "bilinear"), (4, "nearest"), (4, "bicubic"), (5, "bilinear"), (5, "nearest"))
         and _is_worth("grid", math.prod(grid.shape[:-1]) * input.shape[1])
     ):
-        return operators.grid_sample(input, grid, mode, padding_mode, bool(align_corners))
+        return operators.grid_sample.registered(
+            input, grid, mode, padding_mode, bool(align_corners)
+        )
     return functional.grid_sample(input, grid, mode, padding_mode, align_corners)
 
 
@@ -270,11 +320,16 @@ _switch = Switch(
 )
 
 
+@functools.cache
+def _prepare_compiler() -> None:
+    # The compiler lists PyTorch's functions once for all, and must find the real ones.
+    importlib.import_module("torch._dynamo.trace_rules").get_torch_obj_rule_map()
+
+
 def enabled() -> AbstractContextManager[None]:
     """Return a context in which this thread's calls to torch.nn.functional come to this module.
 
     So an unmodified model uses respool, where it needs no gradients.
     """
-    # The compiler lists PyTorch's functions once for all, and must find the real ones.
-    importlib.import_module("torch._dynamo.trace_rules").get_torch_obj_rule_map()
+    _prepare_compiler()
     return _switch.turned_on()

@@ -124,11 +124,10 @@ BoundPlan::BoundPlan(const Request& request, const Layouts& layouts)
       plan_(checked(Plan::create(sized_by_output(request.op, layouts.output.shape), layouts_,
                                  request.execution))) {}
 
-nb::object BoundPlan::run_once(const Request& request, Operands& operands,
-                               ParallelFor parallel_for) {
+nb::object BoundPlan::run_once(const Request& request, Operands& operands) {
   const Layouts layouts = layouts_of(request, operands);
   allocate_results(layouts, request.return_indices, operands);
-  return BoundPlan(request, layouts).run(operands, parallel_for);
+  return BoundPlan(request, layouts).run(operands, nullptr);
 }
 
 nb::object BoundPlan::run(Operands& operands, ParallelFor parallel_for) const {
@@ -152,8 +151,8 @@ nb::object BoundPlan::run(Operands& operands, ParallelFor parallel_for) const {
   return nb::make_tuple(operands.output->object, operands.output_indices->object);
 }
 
-nb::object BoundPlan::call(nb::handle x, nb::handle second, nb::handle third,
-                           nb::handle out) const {
+nb::object BoundPlan::call_on(ParallelFor parallel_for, nb::handle x, nb::handle second,
+                              nb::handle third, nb::handle out) const {
   const bool samples = names_.coordinates != nullptr;
   const bool reads_indices = names_.indices != nullptr;
   if ((samples || reads_indices) == second.is_none() ||
@@ -167,7 +166,7 @@ nb::object BoundPlan::call(nb::handle x, nb::handle second, nb::handle third,
   if (samples) check_fits(*operands.coordinates, *layouts_.coordinates, names_.coordinates);
   if (reads_indices) check_fits(*operands.input_indices, *layouts_.indices, names_.indices);
   if (returns_indices_) check_result(operands.output_indices, *layouts_.indices, "out[1]");
-  return run(operands);
+  return run(operands, parallel_for);
 }
 
 }  // namespace respool::python

@@ -35,18 +35,22 @@ class BoundPlan {
   BoundPlan(const Request& request, const Operands& operands);
 
   // Allocates any results before it plans, since that fails sooner.
-  static nb::object run_once(const Request& request, Operands& operands,
-                             ParallelFor parallel_for = nullptr);
+  static nb::object run_once(const Request& request, Operands& operands);
 
-  // Runs on the operands that it was made for, by default on respool's threads.
-  nb::object run(Operands& operands, ParallelFor parallel_for = nullptr) const;
-  // Runs on any tensors that are laid out like them.
-  nb::object call(nb::handle x, nb::handle second, nb::handle third, nb::handle out) const;
+  // Runs on any tensors that are laid out like those that it was made for.
+  nb::object call(nb::handle x, nb::handle second, nb::handle third, nb::handle out) const {
+    return call_on(nullptr, x, second, third, out);
+  }
+  // The same on a host's threads, or on respool's if that is null.
+  nb::object call_on(ParallelFor parallel_for, nb::handle x, nb::handle second, nb::handle third,
+                     nb::handle out) const;
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
  private:
   BoundPlan(const Request& request, const Layouts& layouts);
+
+  nb::object run(Operands& operands, ParallelFor parallel_for) const;
 
   Layouts layouts_;
   OperandNames names_;

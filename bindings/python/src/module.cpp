@@ -39,11 +39,10 @@ constexpr auto kOperators = std::to_array<Entry>({
 });
 static_assert(bindings::lists_every_operator(kOperators));
 
-nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords,
-                    ParallelFor parallel_for = nullptr) {
+nb::object run_once(const Entry& entry, const nb::args& tensors, const nb::kwargs& keywords) {
   const Request request(entry.doc.name, entry.defaults, tensors, keywords);
   Operands operands(request);
-  return BoundPlan::run_once(request, operands, parallel_for);
+  return BoundPlan::run_once(request, operands);
 }
 
 const Entry& entry_of(nb::handle module, nb::handle function, const char* caller) {
@@ -96,6 +95,13 @@ void define_plan_class(nb::module_& module) {
   define(plan, docs::call, &BoundPlan::call, nb::arg("x").none(),
          nb::arg("indices").none() = nb::none(), nb::arg("batch_indices").none() = nb::none(),
          nb::kw_only(), nb::arg("out").none() = nb::none());
+  plan.def(
+      "_run_on_threads",
+      [](const BoundPlan& self, std::uintptr_t parallel_for, nb::handle x, nb::handle grid,
+         nb::handle out) {
+        self.call_on(std::bit_cast<ParallelFor>(parallel_for), x, grid, nb::none(), out);
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   plan.def_prop_ro(
       "target", [](const BoundPlan& self) { return name(self.plan().target()); },
       docs::target.text);
@@ -130,12 +136,6 @@ void define_module(nb::module_& module) {
            return shape_of_result(entry_of(self, function, docs::output_shape.name), shape, others,
                                   keywords);
          });
-  module.def("_run_on_threads",
-             [self = nb::handle(module)](std::uintptr_t parallel_for, nb::handle function,
-                                         const nb::args& tensors, const nb::kwargs& keywords) {
-               return run_once(entry_of(self, function, "_run_on_threads"), tensors, keywords,
-                               std::bit_cast<ParallelFor>(parallel_for));
-             });
   define(module, docs::targets, &target_names);
 }
 
