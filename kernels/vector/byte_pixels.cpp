@@ -1,6 +1,8 @@
 // Interpolation of 8-bit samples on two axes, with channels in lanes.
 #include "kernels/params/byte_pixels.hpp"
 
+#include <utility>
+
 #include "kernels/vector/shorts.hpp"
 #include "kernels/vector/walk.hpp"
 
@@ -8,7 +10,6 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-template <Products kProducts>
 struct RoundedProducts {
   template <class D>
   static HWY_INLINE hn::Vec<D> identity(D d) {
@@ -16,17 +17,53 @@ struct RoundedProducts {
   }
   template <class V>
   static HWY_INLINE V start(V x, std::int16_t weight) {
-    return add_product<kProducts>(0, x, x, hn::Set(hn::DFromV<V>{}, weight));
+    return hn::MulFixedPoint15(x, hn::Set(hn::DFromV<V>{}, weight));
   }
   template <class V>
   static HWY_INLINE V add(V sum, V x, std::int16_t weight) {
-    return add_product<kProducts>(1, sum, x, hn::Set(hn::DFromV<V>{}, weight));
+    return hn::Add(sum, start(x, weight));
   }
   template <class V>
   static HWY_INLINE V finish(V sum, float /*scale*/) {
     return sum;
   }
 };
+
+// The walk for Products::blended. It holds the first tap and the rise to the second. Holding both
+// taps as well would spill registers, and those stores would queue behind the output's.
+template <int kVectors, class D, class Produce, class Consume>
+HWY_INLINE void walk_blending(FilterCourse<2, std::int16_t> course, std::int64_t outputs,
+                              const Produce& produce, const Consume& consume) {
+  for (;;) {
+    hn::Vec<D> first[kVectors];
+    hn::Vec<D> rise[kVectors];
+    std::int64_t turn = course.last_turn();
+    std::int64_t source = course.source(turn - 1);
+    produce(source, first);
+    // For as long as each output shares a tap with the one before.
+    for (;;) {
+      const std::int64_t previous = std::exchange(source, course.source(turn));
+      // An output that falls on a source takes it for both taps.
+      if (source == previous) {
+        unrolled<kVectors>([&](int i) RESPOOL_BODY { rise[i] = hn::Zero(D{}); });
+      } else {
+        produce(source, rise);
+        unrolled<kVectors>([&](int i) RESPOOL_BODY { rise[i] = hn::Sub(rise[i], first[i]); });
+      }
+      do {
+        hn::Vec<D> results[kVectors];
+        unrolled<kVectors>([&](int i) RESPOOL_BODY {
+          results[i] = RoundedProducts::add(first[i], rise[i], course.weight(1));
+        });
+        consume(results);
+        if (--outputs == 0) return;
+        course.advance();
+      } while (course.last_turn() == turn);
+      if (course.last_turn() != ++turn) break;
+      unrolled<kVectors>([&](int i) RESPOOL_BODY { first[i] = hn::Add(first[i], rise[i]); });
+    }
+  }
+}
 
 // Two vectors are one of bytes, dealt out within its blocks as pack_blocks() will collect them.
 template <class D, class Piece>
@@ -92,9 +129,12 @@ HWY_NOINLINE void walk_byte_piece(const Block& block, const BytePixels& params, 
     store_dealt<!kBlends>(piece, results, middle, dst + offset);
     offset += pixels.dst_stride;
   };
-  walk<Piece::kVectors, D>(FilterCourse<kTaps, std::int16_t>::of(params.walked, *pixels.range),
-                           RoundedProducts<usual_products(kTaps)>{}, pixels.count, produce,
-                           consume);
+  const auto course = FilterCourse<kTaps, std::int16_t>::of(params.walked, *pixels.range);
+  if constexpr (kBlends) {
+    walk_blending<Piece::kVectors, D>(course, pixels.count, produce, consume);
+  } else {
+    walk<Piece::kVectors, D>(course, RoundedProducts{}, pixels.count, produce, consume);
+  }
 }
 
 template <int kTaps>
