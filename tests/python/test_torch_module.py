@@ -158,10 +158,14 @@ def test_only_much_work_is_worth_a_call(real_runs, monkeypatch, side, kernel, th
         ("max_pool2d", {"kernel_size": 3, "padding": 2}),
         ("max_pool2d", {"kernel_size": 20}),
         ("avg_pool2d", {"kernel_size": 2, "stride": 0}),
+        ("interpolate", {"size": True}),
+        ("interpolate", {"size": 3, "mode": "bilinear", "align_corners": 1}),
+        ("max_pool2d", {"kernel_size": 2, "ceil_mode": 1}),
+        ("avg_pool2d", {"kernel_size": 2, "count_include_pad": None}),
     ],
 )
-def test_errors_are_pytorchs(name, keywords):
-    with pytest.raises((RuntimeError, ValueError, NotImplementedError)) as theirs:
+def test_errors_are_pytorchs(runs, name, keywords):
+    with pytest.raises((RuntimeError, ValueError, NotImplementedError, TypeError)) as theirs:
         getattr(F, name)(tensor(), **keywords)
     with pytest.raises(theirs.type):
         getattr(respool.torch, name)(tensor(), **keywords)
@@ -197,7 +201,7 @@ def test_a_layer_is_planned_once_and_follows_its_input(runs):
 
 def test_layers_that_differ_in_one_thing_share_no_plan(runs):
     x = tensor()
-    inputs = [x, x.double(), x.half(), x.bfloat16(), tensor(last=True), x[:1], x._neg_view()]
+    inputs = [x, x.double(), x.half(), x.bfloat16(), tensor(last=True), x[:1]]
     for t in inputs:
         assert_alike(respool.torch.max_pool2d(t, 2), F.max_pool2d(t, 2), 0)
     kernel = [2, 2]
@@ -206,6 +210,16 @@ def test_layers_that_differ_in_one_thing_share_no_plan(runs):
     assert len(runs) == len(inputs) + 2
     with pytest.raises(TypeError):
         respool.torch.max_pool2d(x, 2.0)
+
+
+@pytest.mark.parametrize("seen_before", [False, True])
+def test_a_lazy_tensor_goes_to_pytorch(runs, seen_before):
+    x = tensor()
+    if seen_before:
+        respool.torch.max_pool2d(x, 2)
+    for lazy in [x._neg_view(), torch._efficientzerotensor(x.shape)]:
+        assert_alike(respool.torch.max_pool2d(lazy, 2), F.max_pool2d(lazy, 2), 0)
+    assert len(runs) == seen_before
 
 
 def test_few_layers_are_remembered(runs, monkeypatch):

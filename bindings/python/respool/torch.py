@@ -103,7 +103,7 @@ def _compute(
     """`theirs` and `choose` take x and the arguments."""
     if not _is_plain(x):
         return theirs(x, *arguments)
-    if _is_watched() or x.is_neg():
+    if _is_watched():
         choice = choose(x, *arguments)
         return theirs(x, *arguments) if choice is None else choice[0].registered(x, *choice[1])
 
@@ -111,8 +111,12 @@ def _compute(
         choice = choose(x, *arguments)
         return None if choice is None else choice[0].plan(x, *choice[1])
 
-    planned = remembered(theirs, x, arguments, plan)
-    return theirs(x, *arguments) if planned is None else planned.run(x)
+    try:
+        if (planned := remembered(theirs, x, arguments, plan)) is not None:
+            return planned.run(x)
+    except BufferError:  # The values of x are not those in its memory, as after a lazy negation.
+        pass
+    return theirs(x, *arguments)
 
 
 def _is_worth(kind: str, elements: int) -> bool:
@@ -125,7 +129,12 @@ def _is_worth(kind: str, elements: int) -> bool:
 def _per_axis(value: Any, rank: int, kinds: Any = (int, torch.SymInt)) -> list[Any] | None:
     """Spell out one number or a list of them. None for any other form, which PyTorch judges."""
     values = list(value) if isinstance(value, list | tuple) else [value] * rank
-    return values if len(values) == rank and all(isinstance(v, kinds) for v in values) else None
+    are_numbers = all(isinstance(v, kinds) and not isinstance(v, bool) for v in values)
+    return values if len(values) == rank and are_numbers else None
+
+
+def _are_flags(*values: Any) -> bool:
+    return all(isinstance(value, bool) for value in values)
 
 
 def _pooling_lists(x: Tensor, rank: int, *values: Any) -> list[Any] | None:
@@ -155,7 +164,7 @@ def _max_pool(rank: int) -> Callable[..., Any]:
     ) -> _Choice:
         lists = _pooling_lists(x, rank, kernel, stride or kernel, padding, dilation)
         # PyTorch's index is that of a window's last NaN, and respool's that of its first.
-        if lists is None or indices or stride == 0:
+        if lists is None or indices or stride == 0 or not _are_flags(ceil):
             return None
         return operators.max_pool, [*lists, ceil]
 
@@ -179,7 +188,9 @@ def _avg_pool(rank: int) -> Callable[..., Any]:
 
     def choose(x: Tensor, kernel: Any, stride: Any, padding: Any, *flags: Any) -> _Choice:
         lists = _pooling_lists(x, rank, kernel, stride, padding)
-        return None if lists is None else (operators.avg_pool, [*lists, *flags])
+        if lists is None or not _are_flags(*flags):
+            return None
+        return operators.avg_pool, [*lists, *flags]
 
     def pool(
         input: Tensor,
@@ -240,7 +251,7 @@ max_unpool1d, max_unpool2d, max_unpool3d = (
 
 
 def _has_filter(rank: int, mode: str, align_corners: bool | None, antialias: bool) -> bool:
-    if rank not in _RANKS.get(mode, ()):
+    if rank not in _RANKS.get(mode, ()) or not _are_flags(align_corners is None or align_corners):
         return False
     if antialias:
         return mode in ("bilinear", "bicubic") and not align_corners
