@@ -17,11 +17,11 @@ struct RoundedProducts {
   }
   template <class V>
   static HWY_INLINE V start(V x, std::int16_t weight) {
-    return hn::MulFixedPoint15(x, hn::Set(hn::DFromV<V>{}, weight));
+    return add_product<Products::rounded>(0, x, x, hn::Set(hn::DFromV<V>{}, weight));
   }
   template <class V>
   static HWY_INLINE V add(V sum, V x, std::int16_t weight) {
-    return hn::Add(sum, start(x, weight));
+    return add_product<Products::rounded>(1, sum, x, hn::Set(hn::DFromV<V>{}, weight));
   }
   template <class V>
   static HWY_INLINE V finish(V sum, float /*scale*/) {
@@ -29,8 +29,8 @@ struct RoundedProducts {
   }
 };
 
-// The walk for Products::blended. It holds the first tap and the rise to the second. Holding both
-// taps as well would spill registers, and those stores would queue behind the output's.
+// The walk for Products::blended. It holds only the first tap and the rise to the second, where
+// walk() would keep both taps and their difference in registers.
 template <int kVectors, class D, class Produce, class Consume>
 HWY_INLINE void walk_blending(FilterCourse<2, std::int16_t> course, std::int64_t outputs,
                               const Produce& produce, const Consume& consume) {
