@@ -251,7 +251,7 @@ max_unpool1d, max_unpool2d, max_unpool3d = (
 
 
 def _has_filter(rank: int, mode: str, align_corners: bool | None, antialias: bool) -> bool:
-    if rank not in _RANKS.get(mode, ()) or not _are_flags(align_corners is None or align_corners):
+    if rank not in _RANKS.get(mode, ()) or not isinstance(align_corners, (bool, type(None))):
         return False
     if antialias:
         return mode in ("bilinear", "bicubic") and not align_corners
