@@ -70,7 +70,8 @@ foreach(target IN LISTS respool_compiled_targets)
   target_include_directories(respool_${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_features(respool_${target} PRIVATE cxx_std_20)
   target_compile_options(respool_${target} PRIVATE
-    ${respool_arithmetic_flags} ${respool_no_exceptions_flags} ${respool_kernel_flags})
+    ${respool_arithmetic_flags} ${respool_no_exceptions_flags} ${respool_kernel_flags}
+    ${respool_kernel_flags_${target}})
   target_link_libraries(respool_${target} PRIVATE ${respool_highway})
   set_target_properties(respool_${target} PROPERTIES
     CXX_EXTENSIONS OFF

@@ -14,10 +14,12 @@
 
 #if !RESPOOL_GNU
 #define RESPOOL_ALWAYS_INLINE
+#define RESPOOL_NOINLINE
 #define RESPOOL_COLD
 #define RESPOOL_PRINTF(...)
 #else
 #define RESPOOL_ALWAYS_INLINE __attribute__((always_inline))
+#define RESPOOL_NOINLINE __attribute__((noinline))
 #define RESPOOL_COLD [[gnu::cold]]
 #if defined(__clang__)
 #define RESPOOL_PRINTF(...) [[gnu::format(printf, __VA_ARGS__)]]

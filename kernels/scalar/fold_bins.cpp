@@ -2,6 +2,7 @@
 
 #include "kernels/scalar/scalar.hpp"
 #include "kernels/scalar/terms.hpp"
+#include "tables/portable.hpp"
 
 namespace respool::scalar {
 namespace {
@@ -16,7 +17,8 @@ struct Column {
     return load<Work>(type, first + tap.position * stride);
   }
 
-  [[nodiscard]] Work sum(std::span<const BinTap> taps) const {
+  // Inlined into itself, it would be a hundred times as long.
+  [[nodiscard]] RESPOOL_NOINLINE Work sum(std::span<const BinTap> taps) const {
     const std::size_t half = taps.size() / 2;
     if (std::ssize(taps) > kSumBlock) return sum(taps.first(half)) + sum(taps.subspan(half));
     Work total = 0;

@@ -5,6 +5,7 @@
 
 #include "kernels/scalar/elements.hpp"
 #include "tables/fraction.hpp"
+#include "tables/portable.hpp"
 
 namespace respool::scalar {
 namespace {
@@ -26,8 +27,8 @@ struct Line {
 
 // In row-major order, so that the last of two equal indices wins.
 template <class Visit>
-void for_each_line(const Layouts& layouts, const std::byte* values, const std::byte* indices,
-                   std::size_t axis, Visit& visit) {
+RESPOOL_NOINLINE void for_each_line(const Layouts& layouts, const std::byte* values,
+                                    const std::byte* indices, std::size_t axis, Visit& visit) {
   const Line line{values, indices, layouts.input.shape[axis],
                   layouts.input.strides[axis] * bytes_of(layouts.input.type),
                   layouts.indices->strides[axis] * kIndexBytes};
