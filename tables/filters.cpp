@@ -106,10 +106,10 @@ class FilterBuilder {
     const Period period = period_of(coordinates_);
     Walk<Integer> walk(coordinates_);
     for (std::int64_t j = 0; j < outputs; ++j, walk.advance()) {
-      if (blends_ && walk.rest() != 0 && is_inside(walk.whole())) {
-        blend(j, walk);
-      } else if (j >= period.outputs && is_inside(walk.whole()) &&
-                 is_inside(walk.whole() - period.inputs)) {
+      if (blends_) j = blend(j, walk);
+      if (j == outputs) break;
+      if (j >= period.outputs && is_inside(walk.whole()) &&
+          is_inside(walk.whole() - period.inputs)) {
         repeat(j, period);
       } else {
         compute(j, walk);
@@ -144,14 +144,25 @@ class FilterBuilder {
     }
   }
 
-  // Two neighbours share the weight, which needs no normalising.
-  void blend(std::int64_t j, const Walk<Integer>& walk) {
-    counts_[j] = filter_.most_taps = 2;
-    sources_[2 * j] = static_cast<std::int32_t>(walk.whole());
-    sources_[2 * j + 1] = sources_[2 * j] + 1;
-    weights_[2 * j] =
-        static_cast<Weight>(static_cast<double>(denominator_ - walk.rest()) * per_unit_);
-    weights_[2 * j + 1] = static_cast<Weight>(static_cast<double>(walk.rest()) * per_unit_);
+  // Takes the outputs from `first` for as long as two neighbours share the weight, which needs no
+  // normalising. Returns where those end.
+  std::int64_t blend(std::int64_t first, Walk<Integer>& given) {
+    // A copy stays in registers.
+    Walk<Integer> walk = given;
+    std::int64_t j = first;
+    for (; j < coordinates_.count && walk.rest() != 0 && is_inside(walk.whole());
+         ++j, walk.advance()) {
+      const auto source = static_cast<std::int32_t>(walk.whole());
+      counts_[j] = 2;
+      sources_[2 * j] = source;
+      sources_[2 * j + 1] = source + 1;
+      weights_[2 * j] =
+          static_cast<Weight>(static_cast<double>(denominator_ - walk.rest()) * per_unit_);
+      weights_[2 * j + 1] = static_cast<Weight>(static_cast<double>(walk.rest()) * per_unit_);
+    }
+    if (j > first) filter_.most_taps = 2;
+    given = walk;
+    return j;
   }
 
   void compute(std::int64_t j, const Walk<Integer>& walk) {

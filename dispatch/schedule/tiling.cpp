@@ -22,6 +22,15 @@ double inputs_for(const Axis& axis, std::int64_t outputs) {
 Range filter_range(const Filter& filter, std::int64_t first, std::int64_t count) {
   std::int32_t low = std::numeric_limits<std::int32_t>::max();
   std::int32_t high = 0;
+  if (filter.uniform() && filter.pitch == filter.most_taps) {
+    // Compilers vectorise this loop, which a lone long row makes much of its planning.
+    for (const std::int32_t source :
+         std::span(filter.sources + first * filter.pitch, count * filter.pitch)) {
+      low = std::min(low, source);
+      high = std::max(high, source);
+    }
+    return {low, high - low + 1, first, count};
+  }
   for (std::int64_t j = first; j < first + count; ++j) {
     const std::int32_t* sources = filter.sources + j * filter.pitch;
     low = std::min(low, sources[0]);
