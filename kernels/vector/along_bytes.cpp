@@ -39,6 +39,11 @@ struct PickedRows {
             (later > 0 ? across->sources[entry + later * across->pitch] - across->sources[entry]
                        : kTaps) *
             rows.src_stride;
+        // Long rows would push these out of the first-level cache, and are worth following.
+        if (kTaps == 2 && kWindow == kLine &&
+            block.columns.range->in_count * block.columns.src_stride > 4 * kFarAhead) {
+          ahead[r] = kFarAhead / 2;
+        }
         for (int t = 0; t < kTaps; ++t) {
           src[t][r] =
               block.src + (across->sources[entry + t] - rows.range->in_begin) * rows.src_stride;

@@ -21,6 +21,12 @@ HWY_INLINE V shuffle_window(V window, V places) {
   }
 }
 
+// To the source that is worth fetching. A tile may take only part of each row.
+HWY_INLINE std::int64_t distance_ahead(const Loop& rows, std::int64_t step) {
+  if (rows.count > 2 && std::abs(rows.src_stride) >= kFarAhead) return 2 * rows.src_stride;
+  return step > 0 ? 2 * kFarAhead : -2 * kFarAhead;
+}
+
 template <bool kGaps>
 void regroup(const Block& block, const Regroup& params) {
   const ByteWindow d;
@@ -38,6 +44,7 @@ void regroup(const Block& block, const Regroup& params) {
   const std::int64_t span = params.src_span;
   const WindowVector places = hn::LoadU(d, params.places.data());
   const auto wanted = hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&params.wanted));
+  const std::int64_t ahead = distance_ahead(rows, step);
   // Whole vectors reach into the pixels on either side, so those at a row's ends are exact.
   const std::int64_t spare = (kBytes - 1) / pixel + 1;
   for (std::int64_t y = 0; y < rows.count; ++y) {
@@ -60,7 +67,7 @@ void regroup(const Block& block, const Regroup& params) {
     std::int64_t x = most;
     for (; x + spare <= count; x += most) {
       const std::byte* low = from + x * step + (most - 1) * back;
-      if (kGaps) prefetch(low, step > 0 ? 2 * kFarAhead : -2 * kFarAhead);
+      if (kGaps) prefetch(low, ahead);
       const WindowVector window = kGaps ? hn::MaskedLoad(wanted, d, elements<std::uint8_t>(low))
                                         : hn::LoadU(d, elements<std::uint8_t>(low));
       hn::StoreU(shuffle_window(window, places), d, elements<std::uint8_t>(to + x * pixel));
@@ -87,6 +94,7 @@ void regroup_by_slots(const Block& block, const Regroup& params) {
   const Loop rows = block.rows;
   const std::int64_t count = block.columns.count;
   const std::int64_t step = block.columns.src_stride;
+  const std::int64_t ahead = distance_ahead(rows, step);
   const std::byte* const src = block.src + params.src_low;
   std::byte* const dst = block.dst;
   const auto places = hn::LoadU(d, params.places.data());
@@ -104,7 +112,7 @@ void regroup_by_slots(const Block& block, const Regroup& params) {
     std::byte* to = dst + y * rows.dst_stride;
     std::int64_t x = 0;
     for (; x * kSpan + kBytes <= count * kSpan; x += kPixels) {
-      prefetch(from, x * step + (step > 0 ? 2 * kFarAhead : -2 * kFarAhead));
+      prefetch(from, x * step + ahead);
       hn::StoreU(load(from + x * step, kPixels), d, elements<std::uint8_t>(to + x * kSpan));
     }
     for (; x < count; x += kPixels) {
