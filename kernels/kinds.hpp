@@ -28,6 +28,8 @@
   X(Pairs)               \
   X(Stepped)             \
   X(Sliding)             \
+  X(Running)             \
+  X(Scan)                \
   X(Reduce)              \
   X(Argmax)              \
   X(Locate)              \

@@ -20,6 +20,16 @@ bool widens(const Job& job, const Buffer& src) {
          converts_in_vectors(job, src, lane_type(job, src));
 }
 
+bool sums_may_run(const Job& job, const Buffer& src) {
+  const Folding* folding = job.next(src);
+  if (folding == nullptr || job.problem.fold != Fold::sum || is_float(job.input.type) ||
+      !job.has_vectors() || folding->precise || folding->in_lanes || !folding->alone()) {
+    return false;
+  }
+  const Windows& windows = *job.axes[folding->axis].windows;
+  return !windows.adaptive && windows.dilation == 1 && windows.kernel > 4 * windows.stride;
+}
+
 bool has_reversed_output(const Job& job) {
   const int last = job.axes.last();
   const auto is_reversed = [&](int i) { return job.axes[job.output.order[i]].out_stride < 0; };

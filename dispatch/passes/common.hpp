@@ -48,6 +48,10 @@ inline bool loads_in_wide_lanes(const Job& job, const Buffer& src) {
   return job.computes_in_wide_lanes(src) || (job.precise(src) && widens(job, src));
 }
 
+// Whether `src` takes overlapping sums next, which are so exact in float32 that a sample may be
+// taken out again.
+bool sums_may_run(const Job& job, const Buffer& src);
+
 // Whether the output's rows or its pixels run backwards, which only Regroup writes in vectors.
 bool has_reversed_output(const Job& job);
 
