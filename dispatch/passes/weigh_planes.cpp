@@ -22,11 +22,17 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
                has_type && fits_output_along(job, src, two.inner), offers);
 }
 
+// Whether one loop writes wide rows sooner than two passes do.
+bool keeps_pace(const Job& job, const Pass& pass) {
+  return job.tuning.hides_work_behind_stores ||
+         bytes_in(job.axes, pass.dst) <= job.tuning.unfetched_output_bytes;
+}
+
 // Strips would write wide rows out of order, and they round to no integers.
 bool goes_in_order(const Job& job, const Pass& pass) {
   if (is_integer(pass.dst.type)) return true;
   const TwoAxes two = two_axes(job, pass);
-  return job.tuning.hides_work_behind_stores && job.axes[two.inner].taps() == 2 &&
+  return keeps_pace(job, pass) && job.axes[two.inner].taps() == 2 &&
          pass.dst.type == DataType::float32 &&
          row_along(job, pass, two.inner) >= 16 * lanes_of(job, DataType::float32) &&
          bytes_in(job.axes, pass.dst) > 2 * job.tuning.cached_bytes;
@@ -42,8 +48,10 @@ double cost(const Job& job, const Pass& pass) {
   const double produced = turns_per_output(walked);
   // Many strips write a row far out of order, which shows where there is little arithmetic.
   const double row = row_along(job, pass, two.inner);
-  const bool hidden = goes_in_order(job, pass) ||
-                      (job.tuning.hides_work_behind_stores && taps > 2 && job.vectors.masks);
+  // Rows a round number of bytes apart fall into a few sets of the cache.
+  const bool round = std::fmod(row * sizeof(float), 4096) == 0;
+  const bool hidden =
+      goes_in_order(job, pass) || (job.vectors.masks && keeps_pace(job, pass) && !round);
   const bool scatters =
       !hidden && row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
   return (scatters ? 2 : 1) *

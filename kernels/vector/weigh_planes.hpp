@@ -23,9 +23,10 @@ HWY_INLINE LaneNumbers pack_lanes(const std::int32_t* entries) {
   return packed;
 }
 
-template <int kTaps>
+// `packed` is what pack_lanes() gave, or nullptr to load the lanes.
+template <int kTaps, class Packed>
 HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loaded,
-                                        [[maybe_unused]] LaneNumbers packed,
+                                        [[maybe_unused]] Packed packed,
                                         const std::int32_t* entries) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
@@ -35,13 +36,17 @@ HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loade
   unrolled<kTaps>([&](int t) RESPOOL_BODY {
     const auto weights = hn::BitCast(d, hn::Load(ints, entries + (2 * t + 1) * kWidth));
     hn::Vec<Floats> tap;
-    if constexpr (loaded_vectors(kTarget) == 1) {
-      // The wide permutes read only the low bits of each lane.
-      tap = hn::TableLookupLanes(first, decltype(hn::IndicesFromVec(d, packed)){packed.raw});
-      packed = hn::ShiftRight<8>(packed);
+    // The wide permutes read only the low bits of each lane.
+    using Indices = decltype(hn::IndicesFromVec(d, hn::Zero(ints)));
+    const auto lanes = hn::Load(ints, entries + 2 * t * kWidth);
+    if constexpr (loaded_vectors(kTarget) > 1) {
+      tap = hn::TwoTablesLookupLanes(d, first, Whole<Floats, 2>{0}.load<float>(src, 1),
+                                     hn::IndicesFromVec(d, lanes));
+    } else if constexpr (std::is_null_pointer_v<Packed>) {
+      tap = hn::TableLookupLanes(first, Indices{lanes.raw});
     } else {
-      const auto lanes = hn::IndicesFromVec(d, hn::Load(ints, entries + 2 * t * kWidth));
-      tap = hn::TwoTablesLookupLanes(d, first, Whole<Floats, 2>{0}.load<float>(src, 1), lanes);
+      tap = hn::TableLookupLanes(first, Indices{packed.raw});
+      packed = hn::ShiftRight<8>(packed);
     }
     sum = t == 0 ? hn::Mul(tap, weights) : hn::MulAdd(tap, weights, sum);
   });

@@ -6,7 +6,8 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-constexpr std::int64_t kMostRingPatches = 2048 / kWidth;
+constexpr std::int64_t kLongestRingRow = 2048;
+constexpr std::int64_t kMostRingPatches = kLongestRingRow / kWidth;
 
 // The last two sources lie in a ring, and a new one is made in the loop that writes the first
 // output row to need it.
@@ -18,18 +19,24 @@ class RingWalk {
         entries_(params.patches.vectors + first * kEntries),
         count_(count),
         loaded_(params.patches.short_row != 0 ? params.patches.short_row : kWidth),
-        prefetches_(params.streams_dst) {}
+        prefetches_(params.streams_dst) {
+    while (adjacent_ < count && patches_[adjacent_].stored == kWidth &&
+           patches_[adjacent_].dst_offset == patches_[0].dst_offset + adjacent_ * kWidth) {
+      ++adjacent_;
+    }
+  }
 
+  // `ring` has room for two rows.
   HWY_INLINE void run(FilterCourse<2> course, const Loop& rows, const std::byte* src,
-                      std::byte* dst) {
+                      std::byte* dst, float* ring) const {
     std::int64_t turn = -1;
     for (std::int64_t y = 0; y < rows.count; ++y) {
       if (y > 0) course.advance();
       const std::int64_t last = course.last_turn();
       const auto source = [&](std::int64_t at)
                               RESPOOL_BODY { return src + course.source(at) * rows.src_stride; };
-      float* older = ring_[(last - 1) & 1];
-      float* newer = ring_[last & 1];
+      float* older = ring + ((last - 1) & 1) * kLongestRingRow;
+      float* newer = ring + (last & 1) * kLongestRingRow;
       for (std::int64_t i = 0; turn < last - 1 && i < count_; ++i)
         produce(source(last - 1), i, older);
       if (turn < last) {
@@ -49,9 +56,9 @@ class RingWalk {
 
   HWY_INLINE hn::Vec<Floats> produce(const std::byte* row, std::int64_t i, float* kept) const {
     const std::byte* from = row + patches_[i].src_offset * std::int64_t{sizeof(float)};
-    const std::int32_t* entries = entries_ + i * kEntries;
-    if (kPartsAreCheap) prefetch(from, 2 * kFarAhead);
-    const auto sum = weigh_within<2>(from, loaded_, pack_lanes<2>(entries), entries);
+    // Integers come from scratch.
+    if (kPartsAreCheap && std::is_same_v<Out, float>) prefetch(from, 2 * kFarAhead);
+    const auto sum = weigh_within<2>(from, loaded_, nullptr, entries_ + i * kEntries);
     hn::Store(sum, Floats{}, kept + i * kWidth);
     return sum;
   }
@@ -61,19 +68,27 @@ class RingWalk {
                         const Newer& newer) const {
     const Weighted fold{};
     const float weights[] = {course.weight(0), course.weight(1)};
-    const Patch* patches = patches_;
-    const std::int64_t count = count_;
-    const std::int64_t ahead = prefetches_ ? 4 * kFarAhead : 0;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const hn::Vec<Floats> sum[] = {fold.add(
-          fold.start(hn::Load(Floats{}, older + i * kWidth), weights[0]), newer(i), weights[1])};
-      std::byte* to = dst + patches[i].dst_offset * std::int64_t{sizeof(Out)};
-      if (HWY_LIKELY(patches[i].stored == kWidth)) {
+    const auto weigh = [&](std::int64_t i) RESPOOL_BODY {
+      return fold.add(fold.start(hn::Load(Floats{}, older + i * kWidth), weights[0]), newer(i),
+                      weights[1]);
+    };
+    std::int64_t i = 0;
+    for (Whole<Floats, 4> piece{patches_[0].dst_offset}; i + 4 <= adjacent_;
+         i += 4, piece.x += 4 * kWidth) {
+      hn::Vec<Floats> sums[4];
+      unrolled<4>([&](int next) RESPOOL_BODY { sums[next] = weigh(i + next); });
+      piece.store<Out>(sums, dst);
+      if (prefetches_) prefetch_piece<Out>(Floats{}, piece, dst, 4 * kFarAhead);
+    }
+    for (; i < count_; ++i) {
+      const hn::Vec<Floats> sum[] = {weigh(i)};
+      std::byte* to = dst + patches_[i].dst_offset * std::int64_t{sizeof(Out)};
+      if (HWY_LIKELY(patches_[i].stored == kWidth)) {
         Whole<Floats, 1>{0}.template store<Out>(sum, to);
       } else {
-        Part<Floats>{patches[i].stored}.template store<Out>(sum, to);
+        Part<Floats>{patches_[i].stored}.template store<Out>(sum, to);
       }
-      prefetch(to, ahead);
+      if (prefetches_) prefetch(to, 4 * kFarAhead);
     }
   }
 
@@ -82,19 +97,21 @@ class RingWalk {
   std::int64_t count_;
   std::int64_t loaded_;
   bool prefetches_;
-  HWY_ALIGN float ring_[2][kMostRingPatches * kWidth];
+  std::int64_t adjacent_ = 0;  // So many of the first Patches are whole, and do not overlap.
 };
 
 template <class Out>
 void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
   const Block block = given;
+  HWY_ALIGN float ring[2 * kLongestRingRow];
   const std::int64_t end = params.patches.first[block.columns.range->tile + 1];
   for (std::int64_t i = params.patches.first[block.columns.range->tile]; i < end;
        i += kMostRingPatches) {
-    RingWalk<Out> walk(params, i, std::min(end - i, kMostRingPatches));
+    const RingWalk<Out> walk(params, i, std::min(end - i, kMostRingPatches));
     for (std::int64_t p = 0; p < block.planes.count; ++p) {
       walk.run(FilterCourse<2>::of(params.walked, *block.rows.range), block.rows,
-               block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride);
+               block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride,
+               ring);
     }
   }
 }
