@@ -1,5 +1,6 @@
 #include "dispatch/x86.hpp"
 
+#include <hwy/cache_control.h>
 #include <hwy/targets.h>
 
 #include <array>
@@ -94,5 +95,7 @@ const X86Cpu& x86_cpu() {
   static const X86Cpu kCpu = detect();
   return kCpu;
 }
+
+void finish_uncached_stores() { hwy::FlushStream(); }
 
 }  // namespace respool

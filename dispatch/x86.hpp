@@ -13,4 +13,7 @@ struct X86Cpu {
 // All zero on any other CPU.
 const X86Cpu& x86_cpu();
 
+// Waits for the stores that passed the caches, which another thread might otherwise miss.
+void finish_uncached_stores();
+
 }  // namespace respool

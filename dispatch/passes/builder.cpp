@@ -6,6 +6,7 @@
 namespace respool {
 
 Status Builder::build(Route route) {
+  program_.overflows_caches = job.overflows_caches();
   Storage between = tensor_storage(axes, Place::input);
   for (std::size_t i = 0; i < route.size(); ++i) {
     pass = route[i];
@@ -41,6 +42,10 @@ Pooling Builder::pooling() const {
   Combine combine = problem.fold == Fold::max ? Combine::max : Combine::sum;
   if (problem.power && pass.src.foldings == 0) combine = Combine::power_sum;
   return {conversion(), combine, problem.mean, problem.power.value_or(1)};
+}
+
+bool Builder::streams_src() const {
+  return pass.src.place == Place::input && bytes_in(axes, pass.src) > job.tuning.cached_bytes;
 }
 
 bool Builder::streams_dst() const {

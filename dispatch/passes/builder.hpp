@@ -46,8 +46,13 @@ class Builder {
     return {pass.src.positions ? src.size : 0, pass.dst.positions ? dst.size : 0,
             pass.src.positions && job.arithmetic.compares_positions};
   }
-  // Whether what the pass writes is worth prefetching.
+  // Whether what the pass reads, or writes, is worth prefetching.
+  [[nodiscard]] bool streams_src() const;
   [[nodiscard]] bool streams_dst() const;
+  // Whether it is better written past the caches.
+  [[nodiscard]] bool overflows_caches() const {
+    return pass.dst.place == Place::output && program_.overflows_caches;
+  }
 
   // Has each tile list the Runs of this axis.
   void list_runs(int axis);

@@ -31,7 +31,8 @@ double cost(const Job& job, const Pass& pass) {
 }
 
 Status prepare(Builder& builder) {
-  return builder.add(loops_by_element(builder), Convert{builder.conversion()});
+  return builder.add(loops_by_element(builder),
+                     Convert{builder.conversion(), builder.streams_src()});
 }
 
 }  // namespace convert

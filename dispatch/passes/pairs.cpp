@@ -72,7 +72,7 @@ Status prepare(Builder& builder) {
   builder.list_runs(axis);
   return builder.add(
       loops, Pairs{builder.pooling(), builder.axes[axis].windows, builder.axes[last].out_length,
-                   builder.pass.dst.positions ? builder.dst.size : 0});
+                   builder.pass.dst.positions ? builder.dst.size : 0, builder.streams_src()});
 }
 
 }  // namespace pairs

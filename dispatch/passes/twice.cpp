@@ -39,9 +39,13 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
+  const double bytes = bytes_in(job.axes, pass.dst);
+  const std::int64_t row =
+      job.axes[job.next(pass.src)->axis].in_length * pixel_bytes_of(job, pass.src);
+  const bool passes_caches =
+      pass.dst.place == Place::output && job.overflows_caches() && row % kAlignment == 0;
   // Beyond the caches, AVX-512 stores sooner at Shuffle's even pace than in these bursts.
-  const bool bursts =
-      job.vectors.masks && bytes_in(job.axes, pass.dst) > 12 * job.tuning.cached_bytes;
+  const bool bursts = job.vectors.masks && bytes > 12 * job.tuning.cached_bytes && !passes_caches;
   return cost_of(job, pass,
                  {.row = row_along(job, pass, job.next(pass.src)->axis),
                   .lanes = lanes_of(job, pass.src.type),
@@ -59,7 +63,8 @@ Needs needs(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   return builder.add(loops_of_picks(builder),
-                     Twice{pixel_bytes_of(builder.job, builder.pass.src), builder.streams_dst()});
+                     Twice{pixel_bytes_of(builder.job, builder.pass.src), builder.streams_dst(),
+                           builder.overflows_caches()});
 }
 
 }  // namespace twice

@@ -26,20 +26,30 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
 }
 
-// A walk would stride through very wide pixels, into a few sets of the cache. That is worth it
-// only where outputs share their sources.
+bool can_go_in_order(const Job& job, const Pass& pass, const TwoAxes& two) {
+  const std::int64_t channels = job.axes[innermost(job.axes, pass.src)].out_length;
+  return pass.src.type == DataType::float32 && pass.dst.type == DataType::float32 &&
+         job.axes[two.outer].taps() == 2 && job.axes[two.inner].taps() == 2 &&
+         channels * bytes_of(DataType::float32) % (kVectorsInOrder * job.vectors.bytes) == 0;
+}
+
+// A walk would stride through very wide pixels, into a few sets of the cache.
 bool goes_in_order(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
+  if (!can_go_in_order(job, pass, two)) return false;
   const std::int64_t bytes = pixel_of(job, pass.src, two.inner) * bytes_of(DataType::float32);
-  return pass.src.type == DataType::float32 && pass.dst.type == DataType::float32 &&
-         job.axes[two.outer].taps() == 2 && job.axes[two.inner].taps() == 2 && bytes % 1024 == 0 &&
-         (job.axes[two.inner].step() >= 1.5 || (job.vectors.masks && bytes % 4096 == 0));
+  const double step = job.axes[two.inner].step();
+  if (step >= 1.5) return bytes % 1024 == 0;
+  // With narrow vectors, many outputs from each source are too many streams.
+  return job.vectors.masks ? bytes % 2048 == 0
+                           : job.vectors.bytes > 16 && bytes >= 512 && step > 0.3;
 }
 
 double cost(const Job& job, const Pass& pass) {
   if (goes_in_order(job, pass)) {
+    const double produced = std::min(job.axes[two_axes(job, pass).inner].step(), 1.0);
     return elements_in(job.axes, pass.dst) / lanes_of(job, DataType::float32) *
-           std::max(3.0, 4 * job.tuning.load);
+           (1 + produced * std::max(2.0, 3 * job.tuning.load));
   }
   return cost_of_pixels(job, pass, static_cast<double>(job.axes[two_axes(job, pass).outer].taps()));
 }
@@ -50,6 +60,7 @@ Status prepare(Builder& builder) {
   params.channels = channels_in_lanes(builder);
   params.in_order = goes_in_order(builder.job, builder.pass);
   params.streams_dst = builder.streams_dst();
+  params.overflows_caches = builder.overflows_caches();
   RESPOOL_TRY(pack_walked_filter(builder.axes[two.inner], builder.arena, params.walked));
   return builder.add(loops_over_pixels(builder), params);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "dispatch/run/tile.hpp"
+#include "dispatch/x86.hpp"
 #include "kernels/nan_watch.hpp"
 
 namespace respool {
@@ -28,6 +29,7 @@ void run_tiles(const Program& program, std::int64_t first_tile, std::int64_t end
     run_calls(true);
     NanWatch::take();
   }
+  if (program.overflows_caches) finish_uncached_stores();
 }
 
 }  // namespace

@@ -70,6 +70,8 @@ struct Program {
 
   // Whether some Call has a quicker kernel for tiles without a NaN.
   bool watches_for_nan = false;
+  // Whether some Call may store past the caches.
+  bool overflows_caches = false;
 
   // Roughly the bytes that its kernels load and store.
   double work = 0;

@@ -29,6 +29,12 @@ struct Job {
     return problem.fold == Fold::weigh && !arithmetic.fixed_point;
   }
 
+  // Whether the caches could not keep the output beside the input that is read meanwhile.
+  [[nodiscard]] bool overflows_caches() const {
+    const double written = bytes_in(axes, output);
+    return written + std::min(written, bytes_in(axes, input)) > tuning.uncached_bytes;
+  }
+
   // The Folding that `src` takes after `skipped` others, or null.
   [[nodiscard]] const Folding* next(const Buffer& src, int skipped = 0) const {
     const int index = src.foldings + skipped;

@@ -1,6 +1,8 @@
 // What decides only speed, for each target. A wrong figure here can only make a plan slow.
 #pragma once
 
+#include <limits>
+
 #include "kernels/kinds.hpp"
 #include "respool/target.hpp"
 
@@ -17,7 +19,7 @@ struct Tuning {
   double part = 0;          // More for each load or store of a partial vector.
   // The most taps of which a walk can hold four vectors each.
   double taps_in_registers = 3;
-  // Whether one loop enlarges wide planes sooner than two passes do.
+  // Whether one loop enlarges wide planes sooner than two passes do, even beyond the caches.
   bool hides_work_behind_stores = false;
   // Whether loads slow down when they follow more than eight rows at once, even in cache.
   bool few_streams = false;
@@ -39,6 +41,8 @@ struct Tuning {
   double distant_bytes_per_cycle = 14;
   // Kernels prefetch the lines that they will write in an output larger than this.
   double unfetched_output_bytes = 1 << 20;
+  // Those that write whole lines store past the caches if the tensors are larger than this.
+  double uncached_bytes = std::numeric_limits<double>::infinity();
 };
 
 // All that planning knows of a target. It needs neither that CPU nor its kernels.
@@ -50,7 +54,8 @@ struct Machine {
 const Machine& machine_of(Target target);
 
 // The same on AMD's cores. Their stores find the last-level cache unaided, so a prefetch only
-// gets in the way, and there is less waiting for work to hide behind.
+// gets in the way, and there is less waiting for work to hide behind. One core also fills main
+// memory soonest by passing the caches, which is not so on Intel's servers.
 Machine on_amd(Machine machine);
 
 }  // namespace respool

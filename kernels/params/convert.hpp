@@ -5,6 +5,8 @@
 
 namespace respool {
 
-struct Convert : Conversion {};
+struct Convert : Conversion {
+  bool streams_src = false;  // Whether the source is worth prefetching.
+};
 
 }  // namespace respool

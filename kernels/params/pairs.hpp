@@ -11,6 +11,7 @@ struct Pairs : Pooling {
   std::int64_t row = 1;              // Outputs in each, before any tiling.
   // If not zero, each maximum's position goes this many bytes after it.
   std::int64_t dst_positions = 0;
+  bool streams_src = false;  // Whether the source is worth prefetching.
 };
 
 }  // namespace respool

@@ -6,8 +6,9 @@
 namespace respool {
 
 struct Twice {
-  std::int64_t pixel_bytes = 0;  // 1, 2, 4 or 8.
-  bool streams_dst = false;      // Whether the destination is worth prefetching.
+  std::int64_t pixel_bytes = 0;   // 1, 2, 4 or 8.
+  bool streams_dst = false;       // Whether the destination is worth prefetching.
+  bool overflows_caches = false;  // Whether whole lines of it are better stored past the caches.
 };
 
 }  // namespace respool

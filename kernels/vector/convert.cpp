@@ -8,8 +8,9 @@ namespace respool::RESPOOL_TARGET {
 namespace {
 
 template <class In, class Out>
-void convert(const Block& block, const Convert& /*params*/) {
-  map<In, Out>(block, [](FloatVector v) RESPOOL_BODY { return v; });
+void convert(const Block& block, const Convert& params) {
+  map<In, Out>(
+      block, [](FloatVector v) RESPOOL_BODY { return v; }, params.streams_src ? 4 * kFarAhead : 0);
 }
 
 template <class In>

@@ -47,6 +47,15 @@ HWY_INLINE void copy_long_rows(D d, const Block& block, std::int64_t length, std
   });
 }
 
+void copy_past_caches(const Block& block, std::int64_t length) {
+  for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
+    for (std::int64_t x = 0; x < length; x += kLanes<Bytes>) {
+      hn::Stream(hn::LoadU(Bytes{}, elements<std::uint8_t>(src + x)), Bytes{},
+                 elements<std::uint8_t>(dst + x));
+    }
+  });
+}
+
 // `Element` is void for 16 bytes.
 template <class Element>
 void fill(const Block& block, std::int64_t length) {
@@ -92,6 +101,9 @@ void copy(const Block& block, const Copy& params) {
     return repeat_row(block, length);
   }
   if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
+  if (params.overflows_caches && is_whole_lines(block.dst, length, block.rows.dst_stride)) {
+    return copy_past_caches(block, length);
+  }
   const std::int64_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
   if constexpr (kLanes<Bytes> == kLine) {
     // Off its alignment, each such vector touches two cache lines, and only every other half does.

@@ -3,6 +3,7 @@
 
 #include "kernels/params/finishing.hpp"
 #include "kernels/vector/pieces.hpp"
+#include "kernels/vector/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
@@ -24,11 +25,12 @@ HWY_INLINE void store_results(Piece piece, FloatVector (&results)[Piece::kVector
 }
 
 template <class In, class Out, class Function>
-HWY_INLINE void map(const Block& given, const Function& function) {
+HWY_INLINE void map(const Block& given, const Function& function, std::int64_t read_ahead = 0) {
   const Block block = given;
   for (std::int64_t y = 0; y < block.rows.count; ++y) {
     const std::byte* src = block.src + y * block.rows.src_stride;
     for_each_plain_piece(Floats{}, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      if (read_ahead != 0) prefetch_piece<In>(Floats{}, piece, src, read_ahead);
       FloatVector results[Piece::kVectors];
       for (int i = 0; i < Piece::kVectors; ++i) {
         results[i] = function(piece.template load<In>(src, i));

@@ -61,10 +61,15 @@ template <class Fold, class T, int kTaps, class D>
 HWY_NOINLINE void pool_pairs(D d, const Block& given, const Pairs& params) {
   const Block block = given;
   const float scale = params.mean ? 0.5F : 1;
+  const bool prefetches = std::is_same_v<T, float> && params.streams_src;
   constexpr bool kPlain = kIsRare<Fold> || (kTaps > 2 && !std::is_same_v<T, float>);
   for_each_paired_row<kTaps>(block, params, [&](const auto& taps, std::byte* dst) RESPOOL_BODY {
     for_each_piece<true, kPlain>(
         d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+          for (int t = 0; prefetches && t < kTaps; ++t) {
+            Lookahead::at(taps.row(t), 2 * (kFarAhead + piece.x * sizeof(T)))
+                .template fetch<2 * Piece::kVectors * kLanes<D> * sizeof(T)>();
+          }
           fold_in_registers<T, T>(d, Fold{}, taps, Paired<D, Fold, Piece>{piece, scale}, dst);
         });
   });

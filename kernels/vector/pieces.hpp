@@ -58,11 +58,11 @@ HWY_INLINE void store_bytes(V v, std::byte* to, std::int64_t bytes) {
   }
 }
 
-// NEON moves two vectors in one instruction, but only at constant offsets from one register. Left
-// to itself, a compiler gives each vector an index instead.
+// For vectors at constant offsets from one register. Left to itself, a compiler gives each an index
+// instead. x86 then runs out of registers, and NEON cannot move two in one instruction.
 template <int kVectors, class T>
 HWY_INLINE T* as_base(T* address) {
-  return kIsNeon && kVectors > 1 ? opaque(address) : address;
+  return kVectors > 1 ? opaque(address) : address;
 }
 
 // Vector i of four in a row. NEON loads them all in one instruction, which the calls share.

@@ -35,6 +35,21 @@ HWY_INLINE void prefetch_piece(D /*d*/, Piece piece, const std::byte* row, std::
   }
 }
 
+// Whether stores can pass the caches: each row is whole lines, wherever these steps take it.
+template <class... Steps>
+HWY_INLINE bool is_whole_lines(const std::byte* first, Steps... steps) {
+  return HWY_ARCH_X86 && (reinterpret_cast<std::uintptr_t>(first) | ... | steps) % kLine == 0;
+}
+
+// For a piece of whole lines.
+template <class Piece>
+HWY_INLINE void store_past_caches(Piece piece, const hn::Vec<Floats> (&v)[Piece::kVectors],
+                                  std::byte* row) {
+  for (int i = 0; i < Piece::kVectors; ++i) {
+    hn::Stream(v[i], Floats{}, reinterpret_cast<float*>(row) + piece.at(i));
+  }
+}
+
 // Fetches the next stretch of a tensor in order, while this one is worked on in any order.
 struct Lookahead {
   std::uintptr_t address;

@@ -31,7 +31,31 @@ HWY_INLINE void double_piece(D d, Piece piece, const std::byte* src, std::int64_
 }
 
 template <class T>
+void twice_past_caches(const Block& given) {
+  const hn::ScalableTag<T> d;
+  const Block block = given;
+  for (std::int64_t p = 0; p < block.planes.count; ++p) {
+    for (std::int64_t y = 0; y < block.rows.count; ++y) {
+      const T* src = reinterpret_cast<const T*>(block.src + block.planes.src_offset(p) +
+                                                block.rows.src_offset(y));
+      T* dst =
+          reinterpret_cast<T*>(block.dst + p * block.planes.dst_stride + y * block.rows.dst_stride);
+      for (std::int64_t x = 0; x < block.columns.count / 2; x += kLanes<decltype(d)>) {
+        const auto v = hn::LoadU(d, src + x);
+        hn::Stream(hn::InterleaveWholeLower(d, v, v), d, dst + 2 * x);
+        hn::Stream(hn::InterleaveWholeUpper(d, v, v), d, dst + 2 * x + kLanes<decltype(d)>);
+      }
+    }
+  }
+}
+
+template <class T>
 void twice(const Block& block, const Twice& params) {
+  const std::int64_t src_bytes = block.columns.count / 2 * std::int64_t{sizeof(T)};
+  if (params.overflows_caches &&
+      is_whole_lines(block.dst, src_bytes, block.rows.dst_stride, block.planes.dst_stride)) {
+    return twice_past_caches<T>(block);
+  }
   const hn::ScalableTag<T> d;
   const Loop planes = block.planes;
   const Loop rows = block.rows;

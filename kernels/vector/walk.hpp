@@ -39,6 +39,12 @@ struct FilterCourse {
     weights += outputs * pitch;
   }
   [[nodiscard]] HWY_INLINE std::int64_t last_turn() const { return *end - 1; }
+  // How many outputs from this one, up to `most`, have its taps.
+  [[nodiscard]] HWY_INLINE std::int64_t sharing(std::int64_t most) const {
+    std::int64_t count = 1;
+    while (count < most && end[count] == *end) ++count;
+    return count;
+  }
   [[nodiscard]] static HWY_INLINE std::int64_t turn_after(std::int64_t turn) { return turn + 1; }
   [[nodiscard]] static HWY_INLINE bool is_real(std::int64_t /*turn*/) { return true; }
   [[nodiscard]] HWY_INLINE std::int64_t source(std::int64_t turn) const {
@@ -48,14 +54,19 @@ struct FilterCourse {
   [[nodiscard]] static HWY_INLINE float scale() { return 1; }
 };
 
+// Whether a walk is worth a second loop, with no instruction to spare. NEON is bound by those, and
+// wider vectors gain only on the usual windows.
+template <class T, class Fold, int kTaps>
+inline constexpr bool kIsWorthSteadying = kIsNeon || (std::is_same_v<T, float> && kTaps <= 3 &&
+                                                      !kIsRare<Fold> && !kIsBasic);
+
 // Each turn is a source, or padding. `kStride` is less than `kCount`, or 0 when the stride is not
-// fixed.
-template <int kCount, int kStride = 0>
+// fixed. If `kSteadies`, the walk has a loop without tests between its borders.
+template <int kCount, int kStride = 0, bool kSteadies = true>
 struct WindowCourse {
   static constexpr int kTaps = kCount;
   static constexpr bool kSharesTaps = false;
-  // Between its borders, such a walk has a loop without tests. Wider vectors gain too little.
-  static constexpr int kSteadyStride = kIsNeon ? kStride : 0;
+  static constexpr int kSteadyStride = kSteadies ? kStride : 0;
   std::int64_t last;
   std::int64_t stride;
   std::uint64_t real_count;
@@ -174,7 +185,7 @@ HWY_INLINE void walk(Course course, const Fold fold, std::int64_t outputs, const
 
 // How many vectors a walk may take at once before its held results leave the registers.
 template <int kTaps>
-inline constexpr int kMostWalkedVectors = kTaps == 2                            ? kMostVectors
+inline constexpr int kMostWalkedVectors = kTaps == 2                            ? kRegisters / 4
                                           : kTaps <= (kRegisters == 32 ? 5 : 3) ? 4
                                                                                 : 2;
 

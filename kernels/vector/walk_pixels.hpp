@@ -24,6 +24,7 @@ struct Segment {
   std::int64_t outputs;
   Lookahead writes;
   std::int64_t share;
+  bool passes_caches;
 };
 
 // `row` has at least one source.
@@ -55,8 +56,11 @@ HWY_INLINE void walk_row(const Course& course, Fold fold, const Loop& pixels, co
     unrolled<kVectors>([&](int i) RESPOOL_BODY { sums[i] = Fold::finish(sums[i], row.scale); });
   };
   const auto consume = [&](const Results& results) RESPOOL_BODY {
-    piece.template store<Out>(results, segment.dst);
-    segment.dst += dst_stride;
+    std::byte* dst = std::exchange(segment.dst, segment.dst + dst_stride);
+    if constexpr (HWY_ARCH_X86 && std::is_same_v<Out, float> && std::is_same_v<Fold, Weighted>) {
+      if (segment.passes_caches) return store_past_caches(piece, results, dst);
+    }
+    piece.template store<Out>(results, dst);
     if (!kMayPrefetch || segment.share == 0) return;
     segment.writes.template advance<kVectors * kWidth * sizeof(Out)>(segment.share);
   };
@@ -66,8 +70,7 @@ HWY_INLINE void walk_row(const Course& course, Fold fold, const Loop& pixels, co
 template <class In, class Out, class Course, class Fold, class Piece>
 HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels,
                              const PixelRow& row, Piece piece, const Segment& segment) {
-  // NEON is bound by its instructions, so the usual window is worth a walk with none to spare.
-  if constexpr (kIsNeon && Piece::kVectors >= 4) {
+  if constexpr (kIsWorthSteadying<In, Fold, Course::kTaps> && (!kIsNeon || Piece::kVectors >= 4)) {
     if (row.count == Course::kTaps) {
       HeldTaps<Course::kTaps> square{.rows = {}, .weights = {}, .scale = row.scale};
       unrolled<Course::kTaps>([&](int t) RESPOOL_BODY {
@@ -126,6 +129,7 @@ constexpr bool is_half_full(std::int64_t channels) {
 struct Turns {
   std::int64_t outputs;
   bool prefetches;
+  bool passes_caches = false;
 };
 
 // With short turns, memory is crossed almost in order, and can be fetched that way.
@@ -147,7 +151,11 @@ HWY_INLINE void walk_pixels(Course course, Fold fold, const Block& block, const 
   const std::int64_t length = turns.outputs;
   for (std::int64_t first = 0; first < pixels.count; first += length) {
     if (first > 0) course.advance(length);
-    Segment segment{dst + first * pixels.dst_stride, std::min(length, pixels.count - first), {}, 0};
+    Segment segment{dst + first * pixels.dst_stride,
+                    std::min(length, pixels.count - first),
+                    {},
+                    0,
+                    turns.passes_caches};
     const bool one_piece = block.columns.count <= std::min(kMost, 2) * kLanes<Floats>;
     segment.writes =
         Lookahead::past(segment.dst, one_piece ? 0 : segment.outputs * pixels.dst_stride);

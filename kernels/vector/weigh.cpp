@@ -132,9 +132,11 @@ void weigh_few(const Block& block, const Weigh& params) {
     });
   }
   const bool prefetches = std::is_same_v<Out, float> && params.streams_dst;
+  const bool reads_ahead = std::is_same_v<In, float> && params.streams_src;
   for_each_row([&](const HeldTaps<kTaps>& taps, std::byte* dst) RESPOOL_BODY {
     for_each_piece<kPartsAreCheap, false, kMostVectors>(
         Floats{}, length, [&](auto piece) RESPOOL_BODY {
+          if (reads_ahead) prefetch_piece<In>(Floats{}, piece, taps.row(kTaps - 1), 4 * kFarAhead);
           if (prefetches) prefetch_piece<Out>(Floats{}, piece, dst, 8 * kFarAhead);
           fold_in_registers<In, Out>(Floats{}, Weighted{}, taps, piece, dst);
         });

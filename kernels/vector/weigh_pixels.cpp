@@ -8,13 +8,19 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
+bool passes_caches(const Block& block, const WeighPixels& params) {
+  return params.overflows_caches && is_whole_lines(block.dst, block.columns.count * sizeof(float),
+                                                   block.rows.dst_stride, block.planes.dst_stride);
+}
+
 template <class In, class Out, int kTaps>
 void weigh_pixels(const Block& block, const WeighPixels& params) {
   const auto course = FilterCourse<kTaps>::of(params.walked, *block.rows.range);
   const Filter& filter = *params.first;
   const Range& range = *block.planes.range;
   const std::int64_t stride = block.planes.src_stride;
-  const Turns turns = choose_turns<Out>(block, kTaps, params.streams_dst);
+  Turns turns = choose_turns<Out>(block, kTaps, params.streams_dst);
+  turns.passes_caches = std::is_same_v<Out, float> && passes_caches(block, params);
   PixelRow row;
   for (std::int64_t j = range.out_begin; j < range.out_begin + range.out_count; ++j) {
     const std::int32_t* sources = filter.sources + j * filter.pitch;
@@ -29,35 +35,61 @@ void weigh_pixels(const Block& block, const WeighPixels& params) {
   }
 }
 
-void weigh_pixels_in_order(const Block& given, const WeighPixels& params) {
-  const Block block = given;
-  const bool prefetches = params.streams_dst;
-  const auto taps_of = [](const Filter& filter, const Loop& loop, std::int64_t j,
-                          const std::byte* src) {
-    const std::int64_t entry = (loop.range->out_begin + j) * filter.pitch;
-    return hold<2>(FilterTaps{src, loop.src_stride, loop.range->in_begin, filter.sources + entry,
-                              filter.weights + entry, 2});
-  };
-  for (std::int64_t p = 0; p < block.planes.count; ++p) {
-    const HeldTaps<2> rows = taps_of(*params.first, block.planes, p, block.src);
-    for (std::int64_t j = 0; j < block.rows.count; ++j) {
-      const HeldTaps<2> upper = taps_of(*params.walked.filter, block.rows, j, rows.row(0));
-      const std::int64_t down = rows.row(1) - rows.row(0);
-      std::byte* dst = block.dst + p * block.planes.dst_stride + j * block.rows.dst_stride;
-      for (std::int64_t x = 0; x < block.columns.count; x += 4 * kWidth) {
-        const Whole<Floats, 4> piece{x};
-        const Weighted fold{};
-        hn::Vec<Floats> results[4];
-        unrolled<4>([&](int i) RESPOOL_BODY {
-          const auto column = [&](int t) RESPOOL_BODY {
-            return fold.add(fold.start(piece.load<float>(upper.row(t), i), rows.weight(0)),
-                            piece.load<float>(upper.row(t) + down, i), rows.weight(1));
-          };
-          results[i] = fold.add(fold.start(column(0), upper.weight(0)), column(1), upper.weight(1));
-        });
-        piece.store<float>(results, dst);
-        if (prefetches) prefetch_piece<float>(Floats{}, piece, dst, 3 * kFarAhead);
+// Writes the next `outputs` pixels of the course, which have the same two sources in both `rows`.
+HWY_INLINE void weigh_together(const Block& block, const HeldTaps<2>& rows,
+                               const FilterCourse<2>& course, std::int64_t outputs, std::byte* dst,
+                               bool prefetches, bool uncached) {
+  constexpr int kVectors = kVectorsInOrder;
+  const Weighted fold{};
+  const std::int64_t stride = block.rows.dst_stride;
+  const std::int64_t ahead = std::max(outputs * stride, 3 * kFarAhead);
+  const std::int64_t offsets[] = {course.source(course.last_turn() - 1) * block.rows.src_stride,
+                                  course.source(course.last_turn()) * block.rows.src_stride};
+  for (std::int64_t x = 0; x < block.columns.count; x += kVectors * kWidth) {
+    const Whole<Floats, kVectors> piece{x};
+    hn::Vec<Floats> held[2 * kVectors];
+    unrolled<2 * kVectors>([&](int i) RESPOOL_BODY {
+      const auto load = [&](int t) RESPOOL_BODY {
+        return piece.load<float>(rows.row(t) + offsets[i / kVectors], i % kVectors);
+      };
+      held[i] = fold.add(fold.start(load(0), rows.weight(0)), load(1), rows.weight(1));
+    });
+    auto output = course;
+    for (std::int64_t j = 0; j < outputs; ++j, output.advance()) {
+      hn::Vec<Floats> results[kVectors];
+      unrolled<kVectors>([&](int i) RESPOOL_BODY {
+        results[i] =
+            fold.add(fold.start(held[i], output.weight(0)), held[kVectors + i], output.weight(1));
+      });
+      if (uncached) {
+        store_past_caches(piece, results, dst + j * stride);
+        continue;
       }
+      piece.store<float>(results, dst + j * stride);
+      if (prefetches) prefetch_piece<float>(Floats{}, piece, dst + j * stride, ahead);
+    }
+  }
+}
+
+void weigh_pixels_in_order(const Block& given, const WeighPixels& params) {
+  // Each is a stream of stores.
+  constexpr std::int64_t kMostTogether = 8;
+  const Block block = given;
+  const Range& range = *block.planes.range;
+  const Filter& filter = *params.first;
+  const bool uncached = passes_caches(block, params);
+  for (std::int64_t p = 0; p < block.planes.count; ++p) {
+    const std::int64_t entry = (range.out_begin + p) * filter.pitch;
+    const auto rows = hold<2>(FilterTaps{block.src, block.planes.src_stride, range.in_begin,
+                                         filter.sources + entry, filter.weights + entry, 2});
+    auto course = FilterCourse<2>::of(params.walked, *block.rows.range);
+    for (std::int64_t j = 0; j < block.rows.count;) {
+      const std::int64_t outputs = course.sharing(std::min(kMostTogether, block.rows.count - j));
+      weigh_together(block, rows, course, outputs,
+                     block.dst + p * block.planes.dst_stride + j * block.rows.dst_stride,
+                     params.streams_dst, uncached);
+      course.advance(outputs);
+      j += outputs;
     }
   }
 }

@@ -4,6 +4,7 @@
 #include "kernels/params/pool.hpp"
 #include "kernels/params/reduce.hpp"
 #include "kernels/params/weigh.hpp"
+#include "kernels/vector/prefetch.hpp"
 #include "kernels/vector/wide.hpp"
 #include "kernels/vector/widener.hpp"
 
@@ -54,6 +55,7 @@ void weigh_doubles(const Block& given, const Weigh& params) {
   const Block block = given;
   const Filter filter = *params.filter;
   const Range range = *block.rows.range;
+  const bool prefetches = params.streams_src && params.src_type == DataType::float64;
   Widener<double> widener(params);
   for (std::int64_t j = 0; j < block.rows.count; ++j) {
     const std::int32_t* sources = filter.sources + (range.out_begin + j) * filter.pitch;
@@ -64,6 +66,7 @@ void weigh_doubles(const Block& given, const Weigh& params) {
           const auto terms = [&](std::int64_t t) RESPOOL_BODY {
             const std::byte* row =
                 block.src + (sources[t] - range.in_begin) * block.rows.src_stride;
+            if (prefetches) prefetch_piece<double>(Doubles{}, piece, row, 4 * kFarAhead);
             return [load = widener.vectors(row, piece), weight = weights[t]](int i)
                        RESPOOL_BODY { return hn::Mul(load(i), hn::Set(Doubles{}, weight)); };
           };

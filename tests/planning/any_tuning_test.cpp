@@ -2,6 +2,7 @@
 // tiles, and each must still give the oracle's answer and the usual plan's bits.
 #include <cstring>
 #include <map>
+#include <string_view>
 
 #include "dispatch/run/execute.hpp"
 #include "dispatch/targets.hpp"
@@ -21,7 +22,7 @@ class RandomCosts {
   RandomCosts(Random& r, const char* wanted) {
     for (std::size_t i = 0; i < kKinds.size(); ++i) {
       copies_[i] = *kKinds[i];
-      if (wanted != nullptr ? wanted == copies_[i].name : r.one_in(4))
+      if (wanted != nullptr ? std::string_view(wanted) == copies_[i].name : r.one_in(4))
         copies_[i].cost = free_of_cost;
       kinds_[i] = &copies_[i];
     }
@@ -43,6 +44,7 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.longest_whole_row = r.pick({1, 16, 100});
   tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
   tuning.unfetched_output_bytes = r.pick({0.0, tuning.unfetched_output_bytes});
+  tuning.uncached_bytes = r.pick({0.0, tuning.uncached_bytes});
   tuning.hides_work_behind_stores = r.one_in(2);
   return tuning;
 }
@@ -75,6 +77,18 @@ class AnyTuning : public OnTarget {
     }
   }
 
+  // Several times, so that it meets several tunings.
+  void check_layer(const Operator& op, const Layout& input, Channels channels, Random& random,
+                   const char* wanted) {
+    const Layout output = dense(input.type, *output_shape(op, input.shape), channels);
+    Case c{op, {input, output}};
+    const Family family = std::holds_alternative<Resize>(op) ? Family::linear : Family::average;
+    for (int turn = 0; turn < 4; ++turn) {
+      c.input = random_data(random, family, input.type, input.shape);
+      check(c, random, wanted);
+    }
+  }
+
   // A kind whose vector kernel has run over several tiles fewer times than this, or null.
   const char* kind_run_under(std::int64_t times) {
     for (const PassKind* kind : kKinds) {
@@ -96,6 +110,45 @@ TEST_P(AnyTuning, KeepsThePromisesOfEveryFamily) {
     for (std::int64_t index = 0; index < repetitions(96); ++index) {
       ASSERT_NO_FATAL_FAILURE(check(generate(static_cast<Family>(family), index), random));
     }
+  }
+}
+
+// Only these may be stored past the caches, or weighed in order.
+TEST_P(AnyTuning, KeepsThePromisesOnWholeCacheLines) {
+  Random random(1);
+  const auto resize = [&](ResizeMode mode, const Dims& from, const Dims& to, Channels channels,
+                          const char* wanted) {
+    check_layer(Resize{.sizes = to, .mode = mode}, dense(DataType::float32, from, channels),
+                channels, random, wanted);
+  };
+  for (const std::int64_t count : {16, 48, 96, 128, 512}) {
+    for (const std::int64_t width : {2, 7, 50}) {
+      resize(ResizeMode::nearest, {1, count, 2, 4}, {1, count, 3, width}, Channels::last, "copy");
+      resize(ResizeMode::linear, {1, count, 2, 4}, {1, count, 3, width}, Channels::last,
+             "weigh pixels");
+    }
+    resize(ResizeMode::nearest, {1, 2, 3, count}, {1, 2, 6, 2 * count}, Channels::first, "twice");
+    resize(ResizeMode::linear, {1, 2, 3, count}, {1, 2, 7, 3 * count}, Channels::first,
+           "weigh planes");
+  }
+}
+
+TEST_P(AnyTuning, KeepsRunningSumsExact) {
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(60); ++index) {
+    using enum DataType;
+    const Dims kernel{random.between(1, 9), random.between(5, 40)};
+    const Dims shape{1, random.pick({1, 2, 3, 4, 7, 16}), random.between(kernel[0], 14),
+                     random.between(kernel[1], 100)};
+    const auto pad = [&](int axis) { return random.between(0, kernel[axis] - 1); };
+    const AveragePool op{.kernel_shape = kernel,
+                         .strides = {random.between(1, 2), random.pick({1, 1, 1, 3})},
+                         .pads = {pad(0), pad(1), pad(0), pad(1)},
+                         .ceil_mode = random.one_in(2),
+                         .count_include_pad = random.one_in(2)};
+    const Channels channels = random.up_to(Channels::last);
+    check_layer(op, dense(random.pick({uint8, int8, uint16, int16}), shape, channels), channels,
+                random, random.pick({"running", "scan"}));
   }
 }
 
