@@ -13,6 +13,10 @@ std::int64_t pixel_bytes_of(const Job& job, const Buffer& src) {
   return pixel_of(job, src, job.next(src)->axis) * bytes_of(src.type);
 }
 
+std::int64_t row_bytes_of(const Job& job, const Buffer& src) {
+  return job.axes[job.next(src)->axis].in_length * pixel_bytes_of(job, src);
+}
+
 bool doubles(const Axis& axis) {
   if (axis.out_length != 2 * axis.in_length) return false;
   for (std::int64_t j = 0; j < axis.out_length; ++j) {
@@ -28,10 +32,10 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   const std::int64_t pixel_bytes = pixel_bytes_of(job, src);
   // A tile takes whole rows.
   constexpr std::int64_t kLongestRow = 64 << 10;
-  const std::int64_t row = axis.in_length * pixel_bytes;
+  const std::int64_t row = row_bytes_of(job, src);
   if (pixel_bytes > 8 || !std::has_single_bit(static_cast<unsigned>(pixel_bytes)) ||
-      row < job.vectors.bytes || row > kLongestRow || !is_row_of_pixels(job, src, folding->axis) ||
-      !doubles(axis)) {
+      row < job.vectors.bytes / (job.vectors.masks ? 2 : 1) || row > kLongestRow ||
+      !is_row_of_pixels(job, src, folding->axis) || !doubles(axis)) {
     return;
   }
   offer_folded(job, job.after(src),
@@ -39,13 +43,11 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const double bytes = bytes_in(job.axes, pass.dst);
-  const std::int64_t row =
-      job.axes[job.next(pass.src)->axis].in_length * pixel_bytes_of(job, pass.src);
-  const bool passes_caches =
-      pass.dst.place == Place::output && job.overflows_caches() && row % kAlignment == 0;
-  // Beyond the caches, AVX-512 stores sooner at Shuffle's even pace than in these bursts.
-  const bool bursts = job.vectors.masks && bytes > 12 * job.tuning.cached_bytes && !passes_caches;
+  const bool passes_caches = pass.dst.place == Place::output && job.overflows_caches() &&
+                             row_bytes_of(job, pass.src) % kAlignment == 0;
+  // Into main memory, AVX-512 stores sooner at Shuffle's even pace than in these bursts.
+  const bool bursts = job.vectors.masks && !passes_caches &&
+                      bytes_in(job.axes, pass.dst) > 12 * job.tuning.cached_bytes;
   return cost_of(job, pass,
                  {.row = row_along(job, pass, job.next(pass.src)->axis),
                   .lanes = lanes_of(job, pass.src.type),
@@ -63,7 +65,8 @@ Needs needs(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   return builder.add(loops_of_picks(builder),
-                     Twice{pixel_bytes_of(builder.job, builder.pass.src), builder.streams_dst(),
+                     Twice{pixel_bytes_of(builder.job, builder.pass.src),
+                           row_bytes_of(builder.job, builder.pass.src), builder.streams_dst(),
                            builder.overflows_caches()});
 }
 

@@ -32,7 +32,7 @@ struct SpacedTaps {
   std::int64_t spacing;
   std::int64_t count;
   float scale;
-  static constexpr bool few_streams = false;
+  bool few_streams;
 
   [[nodiscard]] HWY_INLINE const std::byte* row(std::int64_t t) const {
     return first + t * spacing;

@@ -279,7 +279,12 @@ Kernel<AlongBytes> find_pairs(const AlongBytes& params) {
 }  // namespace
 
 Kernel<AlongBytes> find(const AlongBytes& params) {
-  if (const auto narrower = find_narrower(params, params.window_bytes < kWindow)) return narrower;
+  // With a row in each block, a steep cubic would read sixteen at once.
+  const bool scatters =
+      kRowsInVector > 1 && params.across != nullptr && params.pairs > 1 && params.across->step > 4;
+  if (const auto narrower = find_narrower(params, params.window_bytes < kWindow || scatters)) {
+    return narrower;
+  }
   return ByteTypes::find(params.src_type, [&]<class In>() {
     return params.dst_type == DataType::int16 ? find_pairs<In, std::int16_t>(params)
                                               : find_pairs<In, In>(params);

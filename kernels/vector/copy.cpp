@@ -20,15 +20,19 @@ HWY_INLINE void for_each_row(const Block& block, const Move& move) {
   }
 }
 
-// A row shorter than two `kBytes` is its first and its last `kBytes`.
-template <std::int64_t kBytes>
-HWY_INLINE void copy_short_rows(const Block& block, std::int64_t length) {
-  if constexpr (kBytes > 1) {
-    if (length < kBytes) return copy_short_rows<kBytes / 2>(block, length);
+// A row shorter than two `kBytes` is its first and its last `kBytes`. `load(d, src, x)` gives those
+// from x. The row has at least `kLeast`.
+template <std::int64_t kLeast, std::int64_t kBytes = kLanes<Bytes> / 2, class Load>
+HWY_INLINE void write_short_rows(const Block& block, std::int64_t length, const Load& load) {
+  if constexpr (kBytes > kLeast) {
+    if (length < kBytes) return write_short_rows<kLeast, kBytes / 2>(block, length, load);
   }
+  const hn::CappedTag<std::uint8_t, kBytes> d;
   for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-    hwy::CopyBytes<kBytes>(src, dst);
-    if (length > kBytes) hwy::CopyBytes<kBytes>(src + length - kBytes, dst + length - kBytes);
+    hn::StoreU(load(d, src, 0), d, elements<std::uint8_t>(dst));
+    if (const std::int64_t x = length - kBytes; x > 0) {
+      hn::StoreU(load(d, src, x), d, elements<std::uint8_t>(dst + x));
+    }
   });
 }
 
@@ -58,17 +62,28 @@ void copy_past_caches(const Block& block, std::int64_t length) {
 
 // `Element` is void for 16 bytes.
 template <class Element>
+HWY_INLINE hn::Vec<Bytes> load_repeated(const std::byte* src) {
+  if constexpr (std::is_void_v<Element>) {
+    return hn::LoadDup128(Bytes{}, elements<std::uint8_t>(src));
+  } else {
+    Element element;
+    hwy::CopyBytes<sizeof element>(src, &element);
+    return hn::BitCast(Bytes{}, hn::Set(hn::ScalableTag<Element>{}, element));
+  }
+}
+
+// For at least two elements.
+template <class Element>
 void fill(const Block& block, std::int64_t length) {
+  if (length < kLanes<Bytes>) {
+    return write_short_rows<2>(block, length,
+                               [](auto d, const std::byte* src, std::int64_t /*x*/) RESPOOL_BODY {
+                                 return hn::ResizeBitCast(d, load_repeated<Element>(src));
+                               });
+  }
   for_each_row(block, [&](const std::byte* src, std::byte* dst) RESPOOL_BODY {
-    hn::Vec<Bytes> repeated;
-    if constexpr (std::is_void_v<Element>) {
-      repeated = hn::LoadDup128(Bytes{}, elements<std::uint8_t>(src));
-    } else {
-      Element element;
-      hwy::CopyBytes<sizeof element>(src, &element);
-      repeated = hn::BitCast(Bytes{}, hn::Set(hn::ScalableTag<Element>{}, element));
-    }
-    for_each_piece(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+    const auto repeated = load_repeated<Element>(src);
+    for_each_piece<false>(Bytes{}, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
       hn::Vec<Bytes> vectors[Piece::kVectors];
       for (auto& vector : vectors) vector = repeated;
       piece.template store<std::uint8_t>(vectors, dst);
@@ -100,7 +115,12 @@ void copy(const Block& block, const Copy& params) {
       block.rows.count > 16) {
     return repeat_row(block, length);
   }
-  if (length < kLanes<Bytes>) return copy_short_rows<kLanes<Bytes> / 2>(block, length);
+  if (length < kLanes<Bytes>) {
+    return write_short_rows<1>(block, length,
+                               [](auto d, const std::byte* src, std::int64_t x) RESPOOL_BODY {
+                                 return hn::LoadU(d, elements<std::uint8_t>(src + x));
+                               });
+  }
   if (params.overflows_caches && is_whole_lines(block.dst, length, block.rows.dst_stride)) {
     return copy_past_caches(block, length);
   }

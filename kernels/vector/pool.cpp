@@ -94,6 +94,8 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
       rows.outputs.dst_stride == rows.length * std::int64_t{sizeof(Out)}) {
     rows.length *= std::exchange(rows.outputs.count, 1);
   }
+  constexpr bool kIsUsual = std::is_same_v<In, float> && std::is_same_v<Out, float> &&
+                            std::is_same_v<Fold, Sum<false>> && !kIsBasic;
   if (rows.outputs.count == 1) std::swap(rows.outputs, rows.planes);
   const auto for_each_window = [&](const auto& fold_window) RESPOOL_BODY {
     rows.for_each([&](std::int64_t offset, std::byte* dst) RESPOOL_BODY {
@@ -106,14 +108,15 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
     for_each_window(sum_many_bytes<In>);
   } else {
     with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
-      // A list of rows would cost NEON a fifth more instructions.
-      if constexpr (kIsNeon && !std::is_integral_v<Work>) {
+      // A list of rows would cost a fifth more instructions.
+      if constexpr (kIsNeon ? !std::is_integral_v<Work> : kIsUsual) {
         if (taps.count > kMostFusedTaps) {
           return for_each_window(
               [&](const WindowTaps<false>& window, const auto&... row) RESPOOL_BODY {
-                fold_in_memory<In, Out>(
-                    d, fold, SpacedTaps{window.first, window.spacing, window.count, window.scale},
-                    row...);
+                fold_in_memory<In, Out>(d, fold,
+                                        SpacedTaps{window.first, window.spacing, window.count,
+                                                   window.scale, window.few_streams},
+                                        row...);
               });
         }
       }
@@ -130,6 +133,9 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
         if constexpr (sizeof(Work) == 1) {
           if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
         }
+      }
+      if constexpr (kIsUsual) {
+        if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
       }
       if constexpr (!kIsRare<Fold>) pool_rows<In, Out, 0>(d, fold, taps, rows);
     });
@@ -187,7 +193,9 @@ Kernel<Pool> find(const Pool& params) {
   if (is_8_bit_integer(params.src_type)) {
     const bool ragged =
         params.row >= kLine / 2 && params.row < 4 * kLine && params.row % kLine != 0;
-    if (const auto narrower = find_narrower(params, ragged)) return narrower;
+    // A lone vector of a long window waits for itself.
+    const bool waits = params.row == kLine && params.windows->kernel > kMostFusedTaps;
+    if (const auto narrower = find_narrower(params, ragged || waits)) return narrower;
     return ByteTypes::find(params.src_type, []<class T>() { return pool<Max<false>, T, T, T>; });
   }
   return find_max(params, [&]<class Fold>() {

@@ -33,7 +33,9 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
 }  // namespace
 
 Kernel<PoolPixels> find(const PoolPixels& params) {
-  if (const auto narrower = find_narrower(params, is_half_full(params.channels))) return narrower;
+  if (const auto narrower = find_narrower(
+          params, suits_half_vectors(params.channels, params.dst_type, params.walked->kernel)))
+    return narrower;
   return WalkedTypes::find(params.src_type, [&]<class T>() {
     return find_taps<kWalkedWindowTaps>(params.walked->kernel, [&]<int kTaps>() {
       if (!params.is_max()) return pool_pixels<Sum<false>, T, kTaps>;

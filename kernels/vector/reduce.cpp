@@ -283,7 +283,8 @@ Kernel<Reduce> find(const Reduce& params) {
   const std::int64_t length = params.windows->kernel;
   const bool ragged = params.src_type == DataType::float32 && length % kReduceLanes != 0;
   const bool prefers_narrower =
-      params.pixel == 1 && bytes_of(params.src_type) > 1 && (ragged || length < 4 * kReduceLanes);
+      params.pixel == 1 && (bytes_of(params.src_type) > 1 ? ragged || length < 4 * kReduceLanes
+                                                          : length <= kLanes<Bytes> / 2);
   if (const auto narrower = find_narrower(params, prefers_narrower)) return narrower;
   if (params.combine == Combine::power_sum) {
     return FloatTypes::find(params.src_type,

@@ -84,6 +84,8 @@ void twice(const Block& block, const Twice& params) {
 }  // namespace
 
 Kernel<Twice> find(const Twice& params) {
+  if (const auto narrower = find_narrower(params, params.row_bytes < kLanes<Bytes>))
+    return narrower;
   if (params.pixel_bytes == 1) return twice<std::uint8_t>;
   if (params.pixel_bytes == 2) return twice<std::uint16_t>;
   return params.pixel_bytes == 4 ? twice<std::uint32_t> : twice<std::uint64_t>;

@@ -120,9 +120,12 @@ HWY_INLINE void for_each_channel_piece(std::int64_t length, const Body& body) {
   }
 }
 
-// Whether the channels fill half a vector, but not a whole one.
-constexpr bool is_half_full(std::int64_t channels) {
-  return kWidth / 2 <= channels && channels < kWidth;
+// Whether half vectors cover the channels with fewer stores across cache lines. Many taps
+// are too much arithmetic for more of them.
+constexpr bool suits_half_vectors(std::int64_t channels, DataType type, std::int64_t taps) {
+  return (kWidth / 2 <= channels && channels < kWidth) ||
+         (kWidth < channels && channels <= kWidth * 3 / 2 && type == DataType::float32 &&
+          taps <= 3);
 }
 
 // How the pieces take turns along a row.

@@ -98,7 +98,10 @@ void weigh_pixels_in_order(const Block& given, const WeighPixels& params) {
 
 Kernel<WeighPixels> find(const WeighPixels& params) {
   if (params.in_order) return weigh_pixels_in_order;
-  if (const auto narrower = find_narrower(params, is_half_full(params.channels))) return narrower;
+  if (const auto narrower = find_narrower(
+          params,
+          suits_half_vectors(params.channels, params.dst_type, params.walked.filter->most_taps)))
+    return narrower;
   return find_conversion_or_same<Types<float>, WalkedTypes>(params, [&]<class In, class Out>() {
     return find_taps<kWalkedFilterTaps>(params.walked.filter->most_taps,
                                         []<int kTaps>() { return weigh_pixels<In, Out, kTaps>; });
