@@ -122,28 +122,35 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
     const std::int64_t count = std::min(most, end - group);
     const std::byte* rows[kLargestGroup];
     for (std::int64_t t = 0; t < (kSpaced ? 1 : count); ++t) rows[t] = taps.row(group + t) + offset;
-    for_each_piece<true, kIsRare<Fold>, kMostVectors>(
-        d, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-          hn::Vec<D> sums[Piece::kVectors];
-          for (int i = 0; i < Piece::kVectors; ++i) {
-            sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
-          }
-          const auto add_row = [&](std::int64_t t) RESPOOL_BODY {
-            const std::byte* row = kSpaced ? rows[0] + t * spacing : rows[t];
-            if (prefetches) prefetch_piece<In>(d, piece, row, most * spacing);
-            for (int i = 0; i < Piece::kVectors; ++i) {
-              sums[i] = fold.add(sums[i], piece.template load<In>(row, i), taps.weight(group + t));
-            }
-          };
-          std::int64_t t = 0;
-          if constexpr (kSpaced && Piece::kVectors >= 4 && std::is_same_v<In, T>) {
-            for (; t + 4 <= count; t += 4)
-              unrolled<4>([&](int next) RESPOOL_BODY { add_row(t + next); });
-          }
-          HWY_UNROLL(1)
-          for (; t < count; ++t) add_row(t);
-          for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
-        });
+    const auto add_group = [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      hn::Vec<D> sums[Piece::kVectors];
+      for (int i = 0; i < Piece::kVectors; ++i) {
+        sums[i] = group == begin ? Fold::identity(d) : hn::LoadU(d, other + piece.at(i));
+      }
+      const auto add_row = [&](std::int64_t t) RESPOOL_BODY {
+        const std::byte* row = kSpaced ? rows[0] + t * spacing : rows[t];
+        if (prefetches) prefetch_piece<In>(d, piece, row, most * spacing);
+        for (int i = 0; i < Piece::kVectors; ++i) {
+          sums[i] = fold.add(sums[i], piece.template load<In>(row, i), taps.weight(group + t));
+        }
+      };
+      std::int64_t t = 0;
+      if constexpr (kSpaced && Piece::kVectors >= 4 && std::is_same_v<In, T>) {
+        for (; t + 4 <= count; t += 4)
+          unrolled<4>([&](int next) RESPOOL_BODY { add_row(t + next); });
+      }
+      HWY_UNROLL(1)
+      for (; t < count; ++t) add_row(t);
+      for (int i = 0; i < Piece::kVectors; ++i) hn::StoreU(sums[i], d, current + piece.at(i));
+    };
+    // Each vector waits for its own last sum, so a piece of few takes as long as one of many.
+    if constexpr (kSpaced && !kIsNeon) {
+      if (length > 4 * kLanes<D>) {
+        for_each_even_piece(d, length, add_group);
+        continue;
+      }
+    }
+    for_each_piece<true, kIsRare<Fold>, kMostVectors>(d, length, add_group);
   } while ((group += most) < end);
   return current;
 }

@@ -216,6 +216,21 @@ HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
   }
 }
 
+// Covers a row of over four vectors with the fewest pieces of four to eight.
+template <class D, class Body>
+HWY_INLINE void for_each_even_piece(D /*d*/, std::int64_t length, const Body& body) {
+  for (std::int64_t x = 0; x < length;) {
+    const std::int64_t left = (length - x - 1) / kLanes<D> + 1;
+    const std::int64_t vectors = left <= 8 ? left : std::min<std::int64_t>(left - 4, 8);
+    const std::int64_t to_last = std::min(vectors * kLanes<D>, length - x) - kLanes<D>;
+    const auto visit = [&]<int... kCounts>() RESPOOL_BODY {
+      ((vectors == kCounts ? body(Whole<D, kCounts, true>{x, to_last}) : void()), ...);
+    };
+    visit.template operator()<4, 5, 6, 7, 8>();
+    x += vectors * kLanes<D>;
+  }
+}
+
 // For many rows of at least one vector, which all end alike. Calls `body(pieces)`, where
 // `pieces(visit)` covers one of them.
 template <class D, class Body>
