@@ -12,8 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-template <class Fold, class T, int kTaps>
-using StripCourse = WindowCourse<kTaps, 1, kIsWorthSteadying<T, Fold, kTaps>>;
+// A strip is too short for a steady loop to gain on wider vectors.
+template <int kTaps>
+using StripCourse = WindowCourse<kTaps, 1, kIsNeon>;
 
 // A few vectors of columns in some rows of one plane.
 struct Strip {
@@ -54,7 +55,7 @@ HWY_INLINE V add_where(M real, V sum, V x) {
 // The last of several vectors lies `strip.stored - kWidth` from the first. Only those two have
 // masks, each for its own side of the row.
 template <class Fold, class T, int kTaps, int kVectors>
-HWY_NOINLINE void walk_strip(const StripCourse<Fold, T, kTaps>& course, Strip& given) {
+HWY_NOINLINE void walk_strip(const StripCourse<kTaps>& course, Strip& given) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
   using Results = hn::Vec<Floats>[kVectors];
@@ -126,7 +127,7 @@ constexpr int widest_strip() {
 }
 
 template <class Fold, class T, int kTaps, int kVectors>
-HWY_INLINE void walk_fitting_strip(const StripCourse<Fold, T, kTaps>& course, Strip& strip) {
+HWY_INLINE void walk_fitting_strip(const StripCourse<kTaps>& course, Strip& strip) {
   if constexpr (kVectors > 1) {
     if (strip.stored <= (kVectors - 1) * kWidth) {
       return walk_fitting_strip<Fold, T, kTaps, kVectors - 1>(course, strip);
@@ -161,7 +162,7 @@ template <class Fold, class T, int kTaps>
 void pool_planes(const Block& block, const PoolPlanes& params) {
   const Loop& rows = block.rows;
   const Range& columns = *block.columns.range;
-  const auto course = StripCourse<Fold, T, kTaps>::of(*params.walked, *rows.range);
+  const auto course = StripCourse<kTaps>::of(*params.walked, *rows.range);
   const std::int64_t length = columns.out_count * params.pixel;
   const std::int64_t spacing = params.first->dilation * params.pixel;
   const std::int64_t left =

@@ -54,12 +54,6 @@ struct FilterCourse {
   [[nodiscard]] static HWY_INLINE float scale() { return 1; }
 };
 
-// Whether a walk is worth a second loop, with no instruction to spare. NEON is bound by those, and
-// wider vectors gain only on the usual windows.
-template <class T, class Fold, int kTaps>
-inline constexpr bool kIsWorthSteadying = kIsNeon || (std::is_same_v<T, float> && kTaps <= 3 &&
-                                                      !kIsRare<Fold> && !kIsBasic);
-
 // Each turn is a source, or padding. `kStride` is less than `kCount`, or 0 when the stride is not
 // fixed. If `kSteadies`, the walk has a loop without tests between its borders.
 template <int kCount, int kStride = 0, bool kSteadies = true>

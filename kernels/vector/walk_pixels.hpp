@@ -70,7 +70,9 @@ HWY_INLINE void walk_row(const Course& course, Fold fold, const Loop& pixels, co
 template <class In, class Out, class Course, class Fold, class Piece>
 HWY_NOINLINE void walk_piece(const Course& course, Fold fold, const Loop& pixels,
                              const PixelRow& row, Piece piece, const Segment& segment) {
-  if constexpr (kIsWorthSteadying<In, Fold, Course::kTaps> && (!kIsNeon || Piece::kVectors >= 4)) {
+  // The usual window is worth a walk with no instruction to spare. NEON is always bound by those.
+  constexpr bool kIsUsual = std::is_same_v<In, float> && Course::kTaps <= 3 && !kIsRare<Fold>;
+  if constexpr (kIsNeon ? Piece::kVectors >= 4 : kIsUsual && !kIsBasic) {
     if (row.count == Course::kTaps) {
       HeldTaps<Course::kTaps> square{.rows = {}, .weights = {}, .scale = row.scale};
       unrolled<Course::kTaps>([&](int t) RESPOOL_BODY {
