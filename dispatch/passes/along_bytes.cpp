@@ -175,7 +175,9 @@ double cost(const Job& job, const Pass& pass) {
   const auto entry = static_cast<double>(std::min(window, job.vectors.byte_window));
   const double yield = std::min(yield_of(axis, pixel, window), entry / 2);
   const double rows_in_vector = static_cast<double>(job.vectors.bytes) / entry;
-  const double rows = two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].taps()) : 1;
+  // A row that is folded across too has a product of its own.
+  const double rows =
+      two.outer != kNoAxis ? 1.2 * static_cast<double>(job.axes[two.outer].taps()) : 1;
   const double per_row =
       static_cast<double>(pairs_of(axis)) * (0.4 + job.tuning.permute / rows_in_vector);
   return cost_of(job, pass,

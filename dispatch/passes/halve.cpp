@@ -25,12 +25,15 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 
 double cost(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
+  const double row = row_along(job, pass, two.inner);
+  // A lone vector has the work of both ends. With masks, Shrink has less.
+  const double ends = job.vectors.masks && row <= lanes_of(job, DataType::float32) ? 7 : 1;
   return cost_of(job, pass,
-                 {.row = row_along(job, pass, two.inner),
+                 {.row = row,
                   .lanes = lanes_of(job, DataType::float32),
                   .per_vector = 2 * kHalvedTaps * load_cost(job, pass.src.type) + 1 +
                                 store_cost(job, pass.dst.type),
-                  .per_row = 1 + 50 / static_cast<double>(job.axes[two.outer].out_length),
+                  .per_row = ends + 50 / static_cast<double>(job.axes[two.outer].out_length),
                   .parts = 0});
 }
 

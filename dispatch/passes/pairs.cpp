@@ -54,7 +54,7 @@ double cost(const Job& job, const Pass& pass) {
                   .per_vector = loads * load_cost(job, pass.src.type, work) + 1 +
                                 store_cost(job, pass.dst.type, work),
                   .per_row = 4,
-                  .parts = loads + 1});
+                  .parts = pass.src.type == DataType::float32 ? loads / 2 : loads + 1});
 }
 
 Status prepare(Builder& builder) {

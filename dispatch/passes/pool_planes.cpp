@@ -33,11 +33,15 @@ double cost(const Job& job, const Pass& pass) {
   const double rows =
       std::min<double>(static_cast<double>(job.axes[two.outer].out_length), kBandRows);
   const double turn = taps * (load_cost(job, pass.src.type) + 0.2) + 1;
+  const double row = row_along(job, pass, two.inner);
+  const double lanes = lanes_of(job, DataType::float32);
+  // In wide rows, several vectors share each start.
+  const double start = job.axes[two.inner].out_length > 80 ? 20 : 60;
   return cost_of(
       job, pass,
-      {.row = row_along(job, pass, two.inner),
-       .lanes = lanes_of(job, DataType::float32),
-       .per_vector = turn + (turn * taps / 2 + 60) / rows + store_cost(job, pass.dst.type),
+      {.row = row,
+       .lanes = lanes,
+       .per_vector = turn + (turn * taps / 2 + start) / rows + store_cost(job, pass.dst.type),
        .per_row = job.vectors.masks ? 0 : taps / 2,
        .parts = 1});
 }

@@ -39,6 +39,17 @@ TwoAxes next_two(const Job& job, const Buffer& src, bool inner_first) {
   return any_order || in_order ? two : TwoAxes{};
 }
 
+// How many of an output's first sources are the last ones of the output before.
+int shared_taps(const std::int32_t* before, const std::int32_t* own, int taps) {
+  int shared = taps;
+  for (int t = 0; t < shared; ++t) {
+    if (own[t] == before[taps - shared + t]) continue;
+    --shared;
+    t = -1;
+  }
+  return shared;
+}
+
 Loops loops_with_rows_in_lanes(const Builder& builder, bool with_planes) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   Nest nest(builder,
@@ -61,15 +72,17 @@ TwoAxes two_axes(const Job& job, const Pass& pass) {
 double turns_per_output(const Axis& walked) {
   const auto taps = static_cast<double>(walked.taps());
   double turns = walked.step();
-  // An output that falls on a source reads only that, and its neighbour starts afresh.
+  // An output that falls on a source repeats it, so that its neighbour starts afresh.
   if (const Filter* filter = walked.filter; filter != nullptr && taps > 2) {
-    const std::int64_t sampled = std::min<std::int64_t>(walked.out_length, 16);
-    const std::int32_t* sources =
-        filter->sources + (walked.out_length - sampled) / 2 * filter->pitch;
-    for (std::int64_t j = 0; j < sampled; ++j, sources += filter->pitch) {
-      if (sources[0] == sources[filter->most_taps - 1])
-        turns += 1.5 * taps / static_cast<double>(sampled);
+    const std::int64_t sampled = std::min<std::int64_t>(walked.out_length - 1, 12);
+    const std::int32_t* last =
+        filter->sources + (walked.out_length - 1 - sampled) / 2 * filter->pitch;
+    std::int64_t fresh = 0;
+    for (std::int64_t j = 0; j < sampled; ++j, last += filter->pitch) {
+      fresh += filter->most_taps - shared_taps(last, last + filter->pitch, filter->most_taps);
     }
+    // Their loads are of lines that are already at hand.
+    turns = std::max(turns, 0.7 * static_cast<double>(fresh) / static_cast<double>(sampled + 1));
   }
   return std::min(turns, taps);
 }
@@ -83,12 +96,7 @@ Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked) 
   std::int32_t end = 0;
   for (std::int64_t j = 0; j < axis.out_length; ++j) {
     const std::int32_t* own = filter.sources + j * filter.pitch;
-    int shared = std::min(taps, end);
-    for (int t = 0; t < shared; ++t) {
-      if (own[t] == sources[end - shared + t]) continue;
-      --shared;
-      t = -1;
-    }
+    const int shared = j > 0 ? shared_taps(sources + end - taps, own, taps) : 0;
     for (int t = shared; t < taps; ++t) sources[end++] = own[t];
     ends[j] = end;
   }
@@ -120,10 +128,13 @@ double cost_of_pixels(const Job& job, const Pass& pass, double loads) {
   const double lanes = lanes_of(job, DataType::float32);
   const double pieces = std::ceil(row / lanes / (taps <= job.tuning.taps_in_registers ? 4 : 2));
   // Pixels a round number of bytes apart fall into a few sets of the cache.
-  const bool round = pixel_of(job, pass.src, inner) * bytes_of(pass.src.type) % 1024 == 0;
-  const double scatter = round && (step > 1.5 || !job.vectors.masks)
-                             ? std::clamp(pieces / 5, 1.0, walked.filter != nullptr ? 2 : 1.2)
-                             : 1;
+  const std::int64_t bytes = pixel_of(job, pass.src, inner) * bytes_of(pass.src.type);
+  const bool round = bytes % 1024 == 0;
+  const bool has_many_rows = taps > (bytes % 2048 == 0 ? 3 : 5);
+  const double scatter =
+      round && (step > 1.5 || has_many_rows || !job.vectors.masks)
+          ? std::clamp(pieces / 5, 1.0, walked.filter != nullptr || has_many_rows ? 2 : 1.2)
+          : 1;
   return scatter *
          cost_of(job, pass,
                  {.row = row,
