@@ -22,7 +22,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # of the size and the build time.
   list(APPEND respool_kernel_flags
     -fno-tree-loop-vectorize -fno-split-loops -fno-ipa-cp-clone -fno-split-paths -fno-unswitch-loops
-    -fno-version-loops-for-strides)
+    -fno-version-loops-for-strides -falign-functions=1)
   # Few CPUs stop at SSE4, so its kernels give up a little speed for a smaller library.
   set(respool_kernel_flags_sse4 -fno-thread-jumps -falign-jumps=1 -falign-loops=1)
   if("sse4" IN_LIST respool_possible_targets)

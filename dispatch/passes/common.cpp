@@ -23,7 +23,7 @@ bool widens(const Job& job, const Buffer& src) {
 bool sums_may_run(const Job& job, const Buffer& src) {
   const Folding* folding = job.next(src);
   if (folding == nullptr || job.problem.fold != Fold::sum || is_float(job.input.type) ||
-      !job.has_vectors() || folding->precise || folding->in_lanes || !folding->alone()) {
+      !job.computes_in_vectors(src) || folding->in_lanes || !folding->alone()) {
     return false;
   }
   const Windows& windows = *job.axes[folding->axis].windows;

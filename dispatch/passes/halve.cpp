@@ -26,14 +26,17 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 double cost(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   const double row = row_along(job, pass, two.inner);
-  // A lone vector has the work of both ends. With masks, Shrink has less.
-  const double ends = job.vectors.masks && row <= lanes_of(job, DataType::float32) ? 7 : 1;
+  const double lanes = lanes_of(job, DataType::float32);
+  // Short rows of float32 have a kernel with no loop. With masks, Shrink suits other lone vectors.
+  const bool is_unrolled = pass.src.type == DataType::float32 && row <= 2 * lanes;
+  const double ends = is_unrolled ? 0 : job.vectors.masks && row <= lanes ? 7 : 1;
   return cost_of(job, pass,
                  {.row = row,
-                  .lanes = lanes_of(job, DataType::float32),
+                  .lanes = lanes,
                   .per_vector = 2 * kHalvedTaps * load_cost(job, pass.src.type) + 1 +
                                 store_cost(job, pass.dst.type),
-                  .per_row = ends + 50 / static_cast<double>(job.axes[two.outer].out_length),
+                  .per_row = ends + (is_unrolled ? 25 : 50) /
+                                        static_cast<double>(job.axes[two.outer].out_length),
                   .parts = 0});
 }
 

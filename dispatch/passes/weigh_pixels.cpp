@@ -42,7 +42,7 @@ bool goes_in_order(const Job& job, const Pass& pass) {
   if (step >= 1.5) return bytes % 1024 == 0;
   // With narrow vectors, many outputs from each source are too many streams.
   return job.vectors.masks ? bytes % 2048 == 0
-                           : job.vectors.bytes > 16 && bytes >= 512 && step > 0.3;
+                           : job.vectors.bytes > 16 && bytes >= 1024 && step > 0.3;
 }
 
 double cost(const Job& job, const Pass& pass) {

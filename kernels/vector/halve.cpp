@@ -25,8 +25,8 @@ HWY_INLINE auto rotation() {
   return hn::IndicesFromVec(d, hn::TableLookupLanes(order, hn::IndicesFromVec(ints, source)));
 }
 
-// What is the same for every row.
-template <class Fold, class T, bool kPadded, bool kOverreads>
+// What is the same for every row. It has `kVectors` of outputs, or any number if that is 0.
+template <class Fold, class T, bool kPadded, bool kOverreads, int kVectors>
 struct RowHalver {
   using V = hn::Vec<Floats>;
   const float* scales;
@@ -41,7 +41,7 @@ struct RowHalver {
   static HWY_INLINE RowHalver of(const Halve& params, std::int64_t inputs) {
     const Floats d;
     const std::int64_t outputs = params.columns->out_length;
-    const std::int64_t last = (outputs - 1) / kWidth * kWidth;
+    const std::int64_t last = (kVectors != 0 ? kVectors - 1 : (outputs - 1) / kWidth) * kWidth;
     const std::int64_t left = inputs - 2 * last;
     return {params.scales,
             last,
@@ -127,12 +127,12 @@ struct RowHalver {
 };
 
 // If `kOverreads`, a row's last load may run on into whatever follows it.
-template <class Fold, class T, bool kPadded, bool kOverreads>
+template <class Fold, class T, bool kPadded, bool kOverreads, int kVectors = 0>
 HWY_NOINLINE void halve_planes(const Block& given, const Halve& params, std::int64_t begin,
                                std::int64_t end) {
   const Block block = given;
   const auto halver =
-      RowHalver<Fold, T, kPadded, kOverreads>::of(params, block.columns.range->in_count);
+      RowHalver<Fold, T, kPadded, kOverreads, kVectors>::of(params, block.columns.range->in_count);
   const std::int64_t stride = block.rows.src_stride;
   const std::int64_t ahead = std::max(2 * kFarAhead, 4 * stride);
   // In dense rows, whatever a row stores past its end is overwritten by those that follow.
@@ -185,7 +185,14 @@ void halve(const Block& block, const Halve& params) {
     };
     overread = block.planes.count;
     while (overread > 0 && !is_readable(overread - 1)) --overread;
-    halve_planes<Fold, T, kPadded, true>(block, params, 0, overread);
+    auto planes = halve_planes<Fold, T, kPadded, true>;
+    // A loop within a short row would be most of its work.
+    if constexpr (std::is_same_v<T, float> && !kIsBasic) {
+      const std::int64_t vectors = ceil_div(params.columns->out_length, kWidth);
+      if (vectors == 1) planes = halve_planes<Fold, T, kPadded, true, 1>;
+      if (vectors == 2) planes = halve_planes<Fold, T, kPadded, true, 2>;
+    }
+    planes(block, params, 0, overread);
   }
   halve_planes<Fold, T, kPadded, false>(block, params, overread, block.planes.count);
 }

@@ -99,8 +99,8 @@ using AllTypes = Types<float, hwy::float16_t, hwy::bfloat16_t, std::uint8_t, std
 using WalkedTypes = std::conditional_t<kTarget.narrow_floats, FloatTypes, Types<float>>;
 
 using ShortTypes = Types<std::uint16_t, std::int16_t>;
-// The samples of an integer average, and their sums.
-using SummedTypes = Types<std::uint8_t, std::int8_t, std::uint16_t, std::int16_t, float>;
+// 8-bit samples, and sums of any integers.
+using SummedTypes = Types<std::uint8_t, std::int8_t, float>;
 
 // Most kernels convert on one side only: `make.operator()<In, Out>()` has float32 on the other.
 template <class Ins, class Outs, class Make>
