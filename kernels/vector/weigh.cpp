@@ -77,7 +77,9 @@ HWY_NOINLINE bool try_two_rows(const FilterTaps& upper, const FilterTaps& lower,
                      dst,
                      dst + block.rows.dst_stride,
                      prefetches};
-  std::int64_t x = for_each_wide_piece<kMostVectors>(
+  // Longer visits to each row suit memory, which only float32 waits for.
+  constexpr int kMost = std::is_same_v<In, float> ? kRegisters / 4 : kMostVectors;
+  std::int64_t x = for_each_wide_piece<kMost>(
       Floats{}, length, [&](auto piece) RESPOOL_BODY { weigh_two<In, Out>(rows, piece); });
   for (; x < length; x += 2 * kWidth) {
     const std::int64_t last = std::min(x + kWidth, length - kWidth);
