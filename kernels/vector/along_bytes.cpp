@@ -16,7 +16,9 @@ constexpr int kRowsInVector = kLanes<Bytes> / kWindow;
 // The rows that go through the table together. Each output row folds `kTaps` source rows.
 template <int kTaps>
 struct PickedRows {
-  static constexpr int kVectors = std::max(kRowsAtOnce / kRowsInVector / kTaps, 1);
+  // One linear vector of two rows would spend a third of its time on the table.
+  static constexpr int kVectors =
+      std::max(kRowsAtOnce / kRowsInVector / kTaps, kTaps == 2 && kRowsInVector == 2 ? 2 : 1);
   static constexpr int kOutputs = kVectors * kRowsInVector;
   // Each row's weight, in all the lanes of its part of a vector.
   HWY_ALIGN std::int16_t weights[kTaps][kOutputs * kWindow / 2];
