@@ -183,6 +183,10 @@ Kernel<Pool> find(const Pool& params) {
                                                 : pool<ExactSum, In, float>;
     });
   }
+  // Unless dense rows run on into each other, these fill only half a vector.
+  const bool is_half_full = params.row == kWidth / 2 && params.windows->stride > 1 &&
+                            params.src_type == DataType::float32;
+  if (const auto narrower = find_narrower(params, is_half_full)) return narrower;
   if (params.combine == Combine::sum) {
     return find_conversion_or_same<FloatTypes, FloatTypes>(
         params, []<class In, class Out>() { return pool<Sum<false>, In, Out>; });
