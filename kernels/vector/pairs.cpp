@@ -37,6 +37,13 @@ struct Paired {
   }
 };
 
+// Fetches well beyond the sources of a piece of outputs.
+template <class T, class D, class Piece>
+HWY_INLINE void prefetch_pairs(D /*d*/, Piece outputs, const std::byte* row) {
+  Lookahead::at(row, 2 * (kFarAhead + outputs.x * sizeof(T)))
+      .template fetch<2 * Piece::kVectors * kLanes<D> * sizeof(T)>();
+}
+
 // Calls `visit(source rows, output row)` for each output row.
 template <int kTaps, class Visit>
 HWY_INLINE void for_each_paired_row(const Block& block, const Pairs& params, const Visit& visit) {
@@ -66,10 +73,7 @@ HWY_NOINLINE void pool_pairs(D d, const Block& given, const Pairs& params) {
   for_each_paired_row<kTaps>(block, params, [&](const auto& taps, std::byte* dst) RESPOOL_BODY {
     for_each_piece<true, kPlain>(
         d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
-          for (int t = 0; prefetches && t < kTaps; ++t) {
-            Lookahead::at(taps.row(t), 2 * (kFarAhead + piece.x * sizeof(T)))
-                .template fetch<2 * Piece::kVectors * kLanes<D> * sizeof(T)>();
-          }
+          for (int t = 0; prefetches && t < kTaps; ++t) prefetch_pairs<T>(d, piece, taps.row(t));
           fold_in_registers<T, T>(d, Fold{}, taps, Paired<D, Fold, Piece>{piece, scale}, dst);
         });
   });
@@ -106,6 +110,7 @@ void argmax_pairs(const Block& given, const Pairs& params) {
   const std::int64_t first_row = block.rows.range->in_begin;
   const std::int64_t first_column = block.columns.range->in_begin;
   const std::int64_t positions = params.dst_positions;
+  const bool prefetches = params.streams_src;
   const auto all = [&](std::int64_t value)
                        RESPOOL_BODY { return hn::Set(ints, static_cast<std::int32_t>(value)); };
   const auto right = all(block.columns.index_step);
@@ -117,6 +122,10 @@ void argmax_pairs(const Block& given, const Pairs& params) {
     const std::byte* lower = upper + dilation * block.rows.src_stride;
     std::byte* dst = block.dst + j * block.rows.dst_stride;
     for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      if (prefetches) {
+        prefetch_pairs<float>(d, piece, upper);
+        prefetch_pairs<float>(d, piece, lower);
+      }
       const Paired<Floats, Max<true>, Piece> paired{piece, 1};
       hn::Vec<Floats> best[Piece::kVectors];
       hn::Vec<Floats> where[Piece::kVectors];
