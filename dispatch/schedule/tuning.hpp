@@ -54,8 +54,8 @@ struct Machine {
 const Machine& machine_of(Target target);
 
 // The same on AMD's cores. Their stores find the last-level cache unaided, so a prefetch only
-// gets in the way, and there is less waiting for work to hide behind. One core also fills main
-// memory soonest by passing the caches, which is not so on Intel's servers.
+// gets in the way, and there is less waiting for work to hide behind. They also fill main memory
+// soonest by passing the caches.
 Machine on_amd(Machine machine);
 
 }  // namespace respool

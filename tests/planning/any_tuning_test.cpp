@@ -135,14 +135,15 @@ TEST_P(AnyTuning, KeepsThePromisesOnWholeCacheLines) {
 
 TEST_P(AnyTuning, KeepsRunningSumsExact) {
   Random random(1);
-  for (std::int64_t index = 0; index < repetitions(60); ++index) {
+  for (std::int64_t index = 0; index < repetitions(200); ++index) {
     using enum DataType;
-    const Dims kernel{random.between(1, 9), random.between(5, 40)};
-    const Dims shape{1, random.pick({1, 2, 3, 4, 7, 16}), random.between(kernel[0], 14),
-                     random.between(kernel[1], 100)};
+    Dims kernel{random.pick({1, 1, 2, 5, 9}), random.between(5, 40)};
+    if (random.one_in(2)) std::swap(kernel[0], kernel[1]);
+    const Dims shape{1, random.pick({1, 2, 3, 4, 7, 16}), kernel[0] + random.between(0, 8),
+                     kernel[1] + random.between(0, 60)};
     const auto pad = [&](int axis) { return random.between(0, kernel[axis] - 1); };
     const AveragePool op{.kernel_shape = kernel,
-                         .strides = {random.between(1, 2), random.pick({1, 1, 1, 3})},
+                         .strides = {random.between(1, 2), random.pick({1, 1, 1, 2, 3})},
                          .pads = {pad(0), pad(1), pad(0), pad(1)},
                          .ceil_mode = random.one_in(2),
                          .count_include_pad = random.one_in(2)};
