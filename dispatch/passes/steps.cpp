@@ -198,7 +198,11 @@ StepFormat format_for(const Vectors& vectors, const Axis& axis, std::int64_t pix
     return {width, kBlock, pixel_bytes % 4 != 0 ? 1 : 4};
   }
   if (pixel_bytes % 4 != 0) {
-    // Nor where a window feeds no more than half a vector.
+    // If wider pixels repeat still more, one block feeds the widest vector.
+    const double spanned =
+        axis.step() * static_cast<double>(width) + static_cast<double>(pixel_bytes);
+    if (pixel_bytes > 2 && in_row >= kBlock && spanned <= kBlock) return {width, kBlock, 1};
+    // Half vectors lose nothing where a window feeds no more than that.
     while (width > vectors.byte_window && axis.step() * static_cast<double>(width) >
                                               1.9 * static_cast<double>(vectors.byte_window)) {
       width /= 2;
