@@ -250,7 +250,8 @@ HWY_INLINE void with_short_pieces(std::int64_t length, const Body& body) {
     if (length % (8 * kLanes<D>) == 0) return cover(Whole<D, 8>{});
   }
   if constexpr (kMost >= 4) {
-    if (length % (4 * kLanes<D>) == 0 || length > 16 * kLanes<D>) return cover(Whole<D, 4>{});
+    if (length % (4 * kLanes<D>) == 0 || (kIsNeon && length > 16 * kLanes<D>))
+      return cover(Whole<D, 4>{});
   }
   if constexpr (kMost >= 2) {
     // Three vectors are better taken singly than as two pairs.

@@ -103,9 +103,7 @@ void sum_products(const Block& given, const WeighBytes& params) {
                                        filter.most_taps)
           : 0;
   constexpr bool kHasFraction = kParts == 1 || sizeof(In) == 2;
-  constexpr int kMost = kParts == 2       ? kRegisters / 16
-                        : sizeof(In) == 1 ? kRegisters / 8
-                                          : kMostVectors / 2;
+  constexpr int kMost = kParts == 1 ? kMostVectors / 2 : kRegisters / 16;
   with_short_pieces<kMost>(block.columns.count, [&]<class D>(D d, const auto& pieces) RESPOOL_BODY {
     const hn::Repartition<std::int32_t, D> ints;
     for (std::int64_t j = 0; j < block.rows.count; j += 2) {
