@@ -41,9 +41,10 @@ struct PickedRows {
             (later > 0 ? across->sources[entry + later * across->pitch] - across->sources[entry]
                        : kTaps) *
             rows.src_stride;
-        // Long rows would push these out of the first-level cache, and are worth following.
-        if (kTaps == 2 && kWindow == kLine &&
-            block.columns.range->in_count * block.columns.src_stride > 4 * kFarAhead) {
+        // Long rows would push these out of the first-level cache. The longest come from main
+        // memory, which needs the notice.
+        const std::int64_t bytes = block.columns.range->in_count * block.columns.src_stride;
+        if (kTaps == 2 && kWindow == kLine && 4 * kFarAhead < bytes && bytes <= 8 * kFarAhead) {
           ahead[r] = kFarAhead / 2;
         }
         for (int t = 0; t < kTaps; ++t) {
