@@ -41,10 +41,11 @@ struct PickedRows {
             (later > 0 ? across->sources[entry + later * across->pitch] - across->sources[entry]
                        : kTaps) *
             rows.src_stride;
-        // Long rows would push these out of the first-level cache. The longest come from main
-        // memory, which needs the notice.
+        // Long rows would push these out of the first-level cache. The widest pictures come from
+        // main memory, which needs the notice.
         const std::int64_t bytes = block.columns.range->in_count * block.columns.src_stride;
-        if (kTaps == 2 && kWindow == kLine && 4 * kFarAhead < bytes && bytes <= 8 * kFarAhead) {
+        if (kTaps == 2 && kWindow == kLine && 4 * kFarAhead < bytes &&
+            std::abs(rows.src_stride) <= 8 * kFarAhead) {
           ahead[r] = kFarAhead / 2;
         }
         for (int t = 0; t < kTaps; ++t) {
