@@ -1,4 +1,4 @@
-// What the passes that follow Patches share. Each Patch loads `vectors` neighbouring vectors.
+// What the passes that follow Patches share.
 #pragma once
 
 #include "dispatch/passes/builder.hpp"
@@ -6,12 +6,12 @@
 
 namespace respool {
 
-// Whether each output's taps lie within one load, and the axis's rows can be loaded.
-bool can_patch(const Job& job, const Buffer& src, int index, int vectors);
+// Whether each output's taps lie within a Patch's loads, and the axis's rows can be loaded.
+bool can_patch(const Job& job, const Buffer& src, int index, PatchLoads loads);
 
 // How many elements an average Patch computes.
-double patch_yield(const Job& job, const Buffer& src, int index, int vectors);
+double patch_yield(const Job& job, const Buffer& src, int index, PatchLoads loads);
 
-Status pack_patches(const Builder& builder, int index, int loaded, Patches& params);
+Status pack_patches(const Builder& builder, int index, PatchLoads loads, Patches& params);
 
 }  // namespace respool

@@ -9,14 +9,12 @@ namespace respool {
 namespace {
 namespace shrink {
 
-constexpr int kLoadedVectors = 2;
-
 bool has_few_taps(const Axis& axis) {
   return axis.taps() <= kMostUniformTaps && (axis.windows == nullptr || axis.windows->none_empty());
 }
 
 bool can_pick_from_pairs(const Job& job, const Buffer& src, int axis) {
-  return has_few_taps(job.axes[axis]) && can_patch(job, src, axis, kLoadedVectors);
+  return has_few_taps(job.axes[axis]) && can_patch(job, src, axis, PatchLoads::adjacent);
 }
 
 void offer_foldings(const Job& job, const Buffer& src, int count, int axis, Offers& offers) {
@@ -60,7 +58,7 @@ double cost(const Job& job, const Pass& pass) {
          cost_of(
              job, pass,
              {.row = row_along(job, pass, two.inner),
-              .lanes = patch_yield(job, pass.src, two.inner, kLoadedVectors),
+              .lanes = patch_yield(job, pass.src, two.inner, PatchLoads::adjacent),
               .per_vector = 2 * across *
                                 (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
                                  (pass.src.type == DataType::float32 ? 0 : 0.4)) +
@@ -77,7 +75,7 @@ Status prepare(Builder& builder) {
     params.filter = builder.axes[two.outer].filter;
     params.windows = builder.axes[two.outer].windows;
   }
-  RESPOOL_TRY(pack_patches(builder, two.inner, kLoadedVectors, params.patches));
+  RESPOOL_TRY(pack_patches(builder, two.inner, PatchLoads::adjacent, params.patches));
   return builder.add(loops_over_planes(builder), params);
 }
 

@@ -1,15 +1,20 @@
-// A folded axis's table, packed so that one load of a row's neighbouring elements feeds every tap
-// of a vector of outputs by permutes.
+// A folded axis's table, packed so that a load or two of a row's neighbouring elements feed every
+// tap of a vector of outputs by permutes.
 #pragma once
 
 #include <cstdint>
 
 namespace respool {
 
-// The outputs of a row that one load feeds. Offsets count elements from the tile's edge. The next
+// What a Patch loads: one vector or two adjacent ones for all its taps, or for each half of a
+// filter's taps a vector of its own.
+enum class PatchLoads { one, adjacent, apart };
+
+// The outputs of a row that those loads feed. Offsets count elements from the tile's edge. The next
 // Patch may overwrite the end of what this one stores.
 struct Patch {
   std::int32_t src_offset;
+  std::int32_t later_offset;  // For PatchLoads::apart.
   std::int32_t dst_offset;
   std::int32_t stored;
   // Regular windows repeat one Patch along the row, this much further on each time.
@@ -20,6 +25,7 @@ struct Patch {
 
 struct Patches {
   std::int64_t taps = 1;
+  PatchLoads loads = PatchLoads::one;
   // The elements in a source row if loads must be masked to that many, else zero.
   std::int64_t short_row = 0;
   // Tile t of the axis has Patches [first[t], first[t + 1]).

@@ -8,13 +8,19 @@
 
 namespace respool {
 
-// How many vectors each Patch loads. Four lanes are too few for the taps of four outputs.
-constexpr int loaded_vectors(const Vectors& vectors) { return vectors.bytes > 16 ? 1 : 2; }
+// Four lanes are too few for the taps of four outputs.
+constexpr PatchLoads usual_loads(const Vectors& vectors) {
+  return vectors.bytes > 16 ? PatchLoads::one : PatchLoads::adjacent;
+}
+
+// Eight are too few for those of several channels.
+constexpr bool may_load_apart(const Vectors& vectors) { return vectors.bytes == 32; }
 
 struct WeighPlanes : Conversion {
   Patches patches{};
   WalkedFilter walked{};
   // For two taps: whether to write whole rows in turn, and hold the last two sources in memory.
+  // No source row is then short, and for a float32 output the Patches may load apart.
   bool in_order = false;
   bool streams_dst = false;
 };

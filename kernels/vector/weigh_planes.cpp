@@ -8,11 +8,16 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
+struct Access {
+  bool masks;       // Its loads.
+  bool prefetches;  // What it will write.
+};
+
 // Neighbouring Patches in some rows of some planes.
 struct PatchStrip {
   const Patch* patches{};
   const std::int32_t* entries{};
-  std::int64_t loaded{};  // Elements in each load, on a target with masks.
+  std::int64_t loaded{};  // Elements in each load, if it is masked.
   const std::byte* src{};
   std::byte* dst{};
   Loop rows{};
@@ -22,7 +27,7 @@ struct PatchStrip {
 };
 
 // Only a strip of one Patch may store a partial vector.
-template <class Out, int kTaps, bool kPrefetches, int kVectors>
+template <class Out, int kTaps, Access kAccess, int kVectors>
 HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStrip& given) {
   using Results = hn::Vec<Floats>[kVectors];
   const PatchStrip strip = given;
@@ -44,8 +49,9 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
         Lookahead::at(row, from[0] + kFarAhead).template fetch<kVectors * kLine / 2>();
       }
       unrolled<kVectors>([&](int i) RESPOOL_BODY {
-        sums[i] = weigh_within<kTaps>(row + from[i], strip.loaded, lanes[i],
-                                      strip.entries + i * 2 * kTaps * kWidth);
+        sums[i] =
+            weigh_within<kTaps>(PatchSources::usual<kAccess.masks>(row + from[i], strip.loaded),
+                                lanes[i], strip.entries + i * 2 * kTaps * kWidth);
       });
     };
     const auto consume = [&](const Results& results) RESPOOL_BODY {
@@ -57,7 +63,7 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
         unrolled<kVectors>(
             [&](int i) RESPOOL_BODY { Whole<Floats, 1>{0}.store<Out>({results[i]}, row + to[i]); });
       }
-      if (!kPrefetches) return;
+      if (!kAccess.prefetches) return;
       Lookahead::at(row, to[0] + strip.write_ahead)
           .template fetch<kVectors * kWidth * sizeof(Out)>();
     };
@@ -66,19 +72,18 @@ HWY_NOINLINE void walk_patches(const FilterCourse<kTaps>& course, const PatchStr
 }
 
 // Walks the widest strip that `whole` Patches fill, or one that is not whole. Returns its width.
-template <class Out, int kTaps, bool kPrefetches, int kVectors>
+template <class Out, int kTaps, Access kAccess, int kVectors>
 HWY_INLINE int walk_widest(const FilterCourse<kTaps>& course, const PatchStrip& strip,
                            std::int64_t whole) {
   if constexpr (kVectors > 1) {
     constexpr int kNarrower = kVectors > 4 ? 4 : kVectors - 1;
-    if (whole < kVectors)
-      return walk_widest<Out, kTaps, kPrefetches, kNarrower>(course, strip, whole);
+    if (whole < kVectors) return walk_widest<Out, kTaps, kAccess, kNarrower>(course, strip, whole);
   }
-  walk_patches<Out, kTaps, kPrefetches, kVectors>(course, strip);
+  walk_patches<Out, kTaps, kAccess, kVectors>(course, strip);
   return kVectors;
 }
 
-template <class Out, int kTaps, bool kPrefetches>
+template <class Out, int kTaps, Access kAccess>
 void weigh_planes(const Block& block, const WeighPlanes& params) {
   constexpr int kWidest = kRegisters / 2 / kTaps;
   const Patches& patches = params.patches;
@@ -109,7 +114,7 @@ void weigh_planes(const Block& block, const WeighPlanes& params) {
       for (std::int64_t i = first; i < end;) {
         strip.patches = patches.list + i;
         strip.entries = patches.vectors + i * patches.entries_per_patch;
-        i += walk_widest<Out, kTaps, kPrefetches, kWidest>(course, strip, whole_end - i);
+        i += walk_widest<Out, kTaps, kAccess, kWidest>(course, strip, whole_end - i);
       }
     }
   }
@@ -121,10 +126,16 @@ Kernel<WeighPlanes> find(const WeighPlanes& params) {
   if (params.in_order) return find_ring_walk(params);
   return FloatTypes::find(params.dst_type, [&]<class Out>() {
     return find_taps<kWalkedFilterTaps>(params.patches.taps, [&]<int kTaps>() {
-      // Narrow types wait for arithmetic, not memory.
-      constexpr bool kGains = kMayPrefetch && std::is_same_v<Out, float>;
-      return params.streams_dst ? weigh_planes<Out, kTaps, kGains>
-                                : weigh_planes<Out, kTaps, false>;
+      // Narrow types come from scratch, and wait for arithmetic, not memory.
+      constexpr bool kStreams = std::is_same_v<Out, float>;
+      const auto find_access = [&]<bool kMasks>() {
+        return params.streams_dst
+                   ? weigh_planes<Out, kTaps, Access{kMasks, kMayPrefetch && kStreams}>
+                   : weigh_planes<Out, kTaps, Access{kMasks, false}>;
+      };
+      return params.patches.short_row != 0
+                 ? find_access.template operator()<kTarget.masks>()
+                 : find_access.template operator() < kTarget.masks && !kStreams > ();
     });
   });
 }

@@ -23,15 +23,30 @@ HWY_INLINE LaneNumbers pack_lanes(const std::int32_t* entries) {
   return packed;
 }
 
+// What a Patch has loaded of a source row.
+struct PatchSources {
+  hn::Vec<Floats> first;
+  hn::Vec<Floats> second;
+
+  static HWY_INLINE PatchSources apart(const std::byte* src, const std::byte* later) {
+    const Whole<Floats, 1> whole{0};
+    return {whole.load<float>(src, 0), whole.load<float>(later, 0)};
+  }
+  // AMD's cores prefetch for no masked load, so only a short row should have a mask.
+  template <bool kMasked = false>
+  static HWY_INLINE PatchSources usual(const std::byte* src, std::int64_t count = kWidth) {
+    const Whole<Floats, 2> pair{0};
+    const auto first = kMasked ? Part<Floats>{count}.load<float>(src, 0) : pair.load<float>(src, 0);
+    return {first, usual_loads(kTarget) == PatchLoads::adjacent ? pair.load<float>(src, 1) : first};
+  }
+};
+
 // `packed` is what pack_lanes() gave, or nullptr to load the lanes.
 template <int kTaps, class Packed>
-HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loaded,
-                                        [[maybe_unused]] Packed packed,
+HWY_INLINE hn::Vec<Floats> weigh_within(const PatchSources& sources, [[maybe_unused]] Packed packed,
                                         const std::int32_t* entries) {
   const Floats d;
   const hn::RebindToSigned<Floats> ints;
-  const auto first = kPartsAreCheap ? Part<Floats>{loaded}.load<float>(src, 0)
-                                    : Whole<Floats, 1>{0}.load<float>(src, 0);
   hn::Vec<Floats> sum;
   unrolled<kTaps>([&](int t) RESPOOL_BODY {
     const auto weights = hn::BitCast(d, hn::Load(ints, entries + (2 * t + 1) * kWidth));
@@ -39,13 +54,14 @@ HWY_INLINE hn::Vec<Floats> weigh_within(const std::byte* src, std::int64_t loade
     // The wide permutes read only the low bits of each lane.
     using Indices = decltype(hn::IndicesFromVec(d, hn::Zero(ints)));
     const auto lanes = hn::Load(ints, entries + 2 * t * kWidth);
-    if constexpr (loaded_vectors(kTarget) > 1) {
-      tap = hn::TwoTablesLookupLanes(d, first, Whole<Floats, 2>{0}.load<float>(src, 1),
-                                     hn::IndicesFromVec(d, lanes));
+    const auto loaded = 2 * t < kTaps ? sources.first : sources.second;
+    if constexpr (usual_loads(kTarget) == PatchLoads::adjacent) {
+      tap =
+          hn::TwoTablesLookupLanes(d, sources.first, sources.second, hn::IndicesFromVec(d, lanes));
     } else if constexpr (std::is_null_pointer_v<Packed>) {
-      tap = hn::TableLookupLanes(first, Indices{lanes.raw});
+      tap = hn::TableLookupLanes(loaded, Indices{lanes.raw});
     } else {
-      tap = hn::TableLookupLanes(first, Indices{packed.raw});
+      tap = hn::TableLookupLanes(loaded, Indices{packed.raw});
       packed = hn::ShiftRight<8>(packed);
     }
     sum = t == 0 ? hn::Mul(tap, weights) : hn::MulAdd(tap, weights, sum);

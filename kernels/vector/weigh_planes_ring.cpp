@@ -1,24 +1,25 @@
 // Linear interpolation of planes whose rows are too wide for registers, and are written in order.
 #include "kernels/vector/walk.hpp"
 #include "kernels/vector/weigh_planes.hpp"
+#include "tables/arena.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace respool::RESPOOL_TARGET {
 namespace {
 
-constexpr std::int64_t kLongestRingRow = 2048;
+// The ring and its table, which is twice its size, should stay in the first-level cache.
+constexpr std::int64_t kLongestRingRow = 1024;
 constexpr std::int64_t kMostRingPatches = kLongestRingRow / kWidth;
 
 // The last two sources lie in a ring, and a new one is made in the loop that writes the first
 // output row to need it.
-template <class Out>
+template <class Out, bool kApart>
 class RingWalk {
  public:
   HWY_INLINE RingWalk(const WeighPlanes& params, std::int64_t first, std::int64_t count)
       : patches_(params.patches.list + first),
         entries_(params.patches.vectors + first * kEntries),
         count_(count),
-        loaded_(params.patches.short_row != 0 ? params.patches.short_row : kWidth),
         prefetches_(params.streams_dst) {
     while (adjacent_ < count && patches_[adjacent_].stored == kWidth &&
            patches_[adjacent_].dst_offset == patches_[0].dst_offset + adjacent_ * kWidth) {
@@ -58,7 +59,10 @@ class RingWalk {
     const std::byte* from = row + patches_[i].src_offset * std::int64_t{sizeof(float)};
     // Integers come from scratch.
     if (kPartsAreCheap && std::is_same_v<Out, float>) prefetch(from, 2 * kFarAhead);
-    const auto sum = weigh_within<2>(from, loaded_, nullptr, entries_ + i * kEntries);
+    const std::byte* later = row + patches_[i].later_offset * std::int64_t{sizeof(float)};
+    const auto sum =
+        weigh_within<2>(kApart ? PatchSources::apart(from, later) : PatchSources::usual(from),
+                        nullptr, entries_ + i * kEntries);
     hn::Store(sum, Floats{}, kept + i * kWidth);
     return sum;
   }
@@ -95,19 +99,19 @@ class RingWalk {
   const Patch* patches_;
   const std::int32_t* entries_;
   std::int64_t count_;
-  std::int64_t loaded_;
   bool prefetches_;
   std::int64_t adjacent_ = 0;  // So many of the first Patches are whole, and do not overlap.
 };
 
-template <class Out>
+template <class Out, bool kApart>
 void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
   const Block block = given;
   HWY_ALIGN float ring[2 * kLongestRingRow];
+  const std::int64_t first = params.patches.first[block.columns.range->tile];
   const std::int64_t end = params.patches.first[block.columns.range->tile + 1];
-  for (std::int64_t i = params.patches.first[block.columns.range->tile]; i < end;
-       i += kMostRingPatches) {
-    const RingWalk<Out> walk(params, i, std::min(end - i, kMostRingPatches));
+  const std::int64_t share = ceil_div(end - first, ceil_div(end - first, kMostRingPatches));
+  for (std::int64_t i = first; i < end; i += share) {
+    const RingWalk<Out, kApart> walk(params, i, std::min(end - i, share));
     for (std::int64_t p = 0; p < block.planes.count; ++p) {
       walk.run(FilterCourse<2>::of(params.walked, *block.rows.range), block.rows,
                block.src + p * block.planes.src_stride, block.dst + p * block.planes.dst_stride,
@@ -119,8 +123,11 @@ void weigh_planes_in_order(const Block& given, const WeighPlanes& params) {
 }  // namespace
 
 Kernel<WeighPlanes> find_ring_walk(const WeighPlanes& params) {
+  if constexpr (may_load_apart(kTarget)) {
+    if (params.patches.loads == PatchLoads::apart) return weigh_planes_in_order<float, true>;
+  }
   return Types<float, std::uint16_t, std::int16_t>::find(
-      params.dst_type, []<class Out>() { return weigh_planes_in_order<Out>; });
+      params.dst_type, []<class Out>() { return weigh_planes_in_order<Out, false>; });
 }
 
 }  // namespace respool::RESPOOL_TARGET
