@@ -42,6 +42,25 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   }
 }
 
+// Rows of a few Patches are better served by keeping each Patch in registers, down a band.
+bool goes_in_order(const Job& job, const Pass& pass) {
+  const TwoAxes two = two_axes(job, pass);
+  if (!job.weighs_floats() || two.outer == kNoAxis || pass.src.type != DataType::float32 ||
+      pass.dst.type != DataType::float32) {
+    return false;
+  }
+  const Axis& axis = job.axes[two.inner];
+  return axis.taps() == 2 && job.axes[two.outer].taps() == 2 &&
+         std::min(axis.in_length, axis.out_length) * pixel_of(job, pass.src, two.inner) >=
+             6 * kMostFloatLanes;
+}
+
+Needs needs(const Job& job, const Pass& pass) {
+  Needs needs = needs_of_planes(job, pass);
+  if (goes_in_order(job, pass)) needs.multiple[two_axes(job, pass).outer] = kLinearRows;
+  return needs;
+}
+
 double cost(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   const Axis& axis = job.axes[two.inner];
@@ -55,21 +74,23 @@ double cost(const Job& job, const Pass& pass) {
   const double rows =
       two.outer != kNoAxis ? static_cast<double>(job.axes[two.outer].out_length) : 32;
   return packing_cost(axis) +
-         cost_of(
-             job, pass,
-             {.row = row_along(job, pass, two.inner),
-              .lanes = patch_yield(job, pass.src, two.inner, PatchLoads::adjacent),
-              .per_vector = 2 * across *
-                                (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
-                                 (pass.src.type == DataType::float32 ? 0 : 0.4)) +
-                            taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
-              .per_row = job.tuning.part / 2 + 30 / rows,
-              .parts = 0});
+         (goes_in_order(job, pass) ? 0.75 : 1) *
+             cost_of(job, pass,
+                     {.row = row_along(job, pass, two.inner),
+                      .lanes = patch_yield(job, pass.src, two.inner, PatchLoads::adjacent),
+                      .per_vector =
+                          2 * across *
+                              (load_cost(job, pass.src.type) + (job.vectors.masks ? 0.5 : 0) +
+                               (pass.src.type == DataType::float32 ? 0 : 0.4)) +
+                          taps * job.tuning.permute_pair + loop + store_cost(job, pass.dst.type),
+                      .per_row = job.tuning.part / 2 + 30 / rows,
+                      .parts = 0});
 }
 
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   Shrink params{builder.pooling(), builder.job.problem.fold == Fold::weigh};
+  params.in_order = goes_in_order(builder.job, builder.pass);
   params.streams_dst = builder.streams_dst();
   if (two.outer != kNoAxis) {
     params.filter = builder.axes[two.outer].filter;
@@ -82,6 +103,6 @@ Status prepare(Builder& builder) {
 }  // namespace shrink
 }  // namespace
 
-const PassKind kShrink{"shrink", shrink::offer, shrink::cost, needs_of_planes, shrink::prepare};
+const PassKind kShrink{"shrink", shrink::offer, shrink::cost, shrink::needs, shrink::prepare};
 
 }  // namespace respool
