@@ -58,6 +58,18 @@ double cost(const Job& job, const Pass& pass) {
                     (12 + job.tuning.part);
 }
 
+Needs needs(const Job& job, const Pass& /*pass*/) {
+  Needs needs;
+  const Windows* windows = job.axes[job.axes.last()].windows;
+  if (!averages_integers(job.problem.finish) || windows == nullptr || !windows->adaptive)
+    return needs;
+  // Divisors change every few rows, so a few planes should share the work of each change.
+  for (int axis = 0; axis < job.axes.rank; ++axis) {
+    if (!job.axes[axis].folded()) needs.liked[axis] = 8;
+  }
+  return needs;
+}
+
 // Cuts the tile into boxes over which the kernel's constants hold.
 struct SplittingCall : KernelCall<Finishing> {
   // The product of the windows' sizes over the axes visited so far.
@@ -209,6 +221,7 @@ Status prepare(Builder& builder) {
 }  // namespace finishing
 }  // namespace
 
-const PassKind kFinishing{"finish", finishing::offer, finishing::cost, nullptr, finishing::prepare};
+const PassKind kFinishing{"finish", finishing::offer, finishing::cost, finishing::needs,
+                          finishing::prepare};
 
 }  // namespace respool

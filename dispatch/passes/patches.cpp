@@ -10,6 +10,10 @@
 namespace respool {
 namespace {
 
+std::int64_t patch_lanes(const Job& job, PatchLoads loads) {
+  return job.vectors.bytes / bytes_of(DataType::float32) / (loads == PatchLoads::halves ? 2 : 1);
+}
+
 // The elements from which one tap is picked.
 std::int64_t loaded_elements(const Job& job, PatchLoads loads) {
   return (loads == PatchLoads::adjacent ? 2 : 1) * job.vectors.bytes / bytes_of(DataType::float32);
@@ -37,7 +41,7 @@ class PatchPacker {
         pooling_(builder.pooling()),
         taps_(axis_.taps()),
         pixel_(pixel_of(builder.job, builder.pass.src, axis)),
-        lanes_(builder.job.vectors.bytes / bytes_of(DataType::float32)),
+        lanes_(patch_lanes(builder.job, loads)),
         apart_(loads == PatchLoads::apart),
         loaded_(loaded_elements(builder.job, loads)),
         // In scratch a load may run past the end of a row.
@@ -180,7 +184,7 @@ bool can_patch(const Job& job, const Buffer& src, int index, PatchLoads loads) {
 
 double patch_yield(const Job& job, const Buffer& src, int index, PatchLoads loads) {
   const Axis& axis = job.axes[index];
-  const double lanes = lanes_of(job, DataType::float32);
+  const auto lanes = static_cast<double>(patch_lanes(job, loads));
   const auto pixel = static_cast<double>(pixel_of(job, src, index));
   const double spare = static_cast<double>(loaded_elements(job, loads)) / pixel -
                        static_cast<double>(loaded_span(axis, loads));
@@ -191,7 +195,7 @@ Status pack_patches(const Builder& builder, int index, PatchLoads loads, Patches
   const Axis& axis = builder.axes[index];
   const AxisTiling& tiling = builder.tiling[index];
   const std::int64_t pixel = pixel_of(builder.job, builder.pass.src, index);
-  const std::int64_t lanes = builder.job.vectors.bytes / bytes_of(DataType::float32);
+  const std::int64_t lanes = patch_lanes(builder.job, loads);
   if (builder.src.place == Place::input &&
       axis.in_length * pixel < loaded_elements(builder.job, loads)) {
     params.short_row = axis.in_length * pixel;

@@ -87,6 +87,17 @@ double cost(const Job& job, const Pass& pass) {
                       .parts = 0});
 }
 
+// Where outputs lie so far apart that the widest vectors feed no more, those only touch more lines.
+PatchLoads loads_of(const Job& job, const Buffer& src, int axis) {
+  // The narrower kernel has no masks for a short row.
+  const bool has_halves = job.vectors.masks && can_patch(job, src, axis, PatchLoads::halves) &&
+                          job.axes[axis].in_length * pixel_of(job, src, axis) >= kMostFloatLanes;
+  const auto yield = [&](PatchLoads loads) { return patch_yield(job, src, axis, loads); };
+  return has_halves && yield(PatchLoads::halves) >= yield(PatchLoads::adjacent)
+             ? PatchLoads::halves
+             : PatchLoads::adjacent;
+}
+
 Status prepare(Builder& builder) {
   const TwoAxes two = two_axes(builder.job, builder.pass);
   Shrink params{builder.pooling(), builder.job.problem.fold == Fold::weigh};
@@ -96,7 +107,8 @@ Status prepare(Builder& builder) {
     params.filter = builder.axes[two.outer].filter;
     params.windows = builder.axes[two.outer].windows;
   }
-  RESPOOL_TRY(pack_patches(builder, two.inner, PatchLoads::adjacent, params.patches));
+  RESPOOL_TRY(pack_patches(builder, two.inner, loads_of(builder.job, builder.pass.src, two.inner),
+                           params.patches));
   return builder.add(loops_over_planes(builder), params);
 }
 

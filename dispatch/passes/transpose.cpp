@@ -99,7 +99,10 @@ double cost(const Job& job, const Pass& pass) {
 Needs needs(const Job& job, const Pass& pass) {
   // Several vectors in flight hide the latency of a fold.
   constexpr std::int64_t kFewestInLanes = 32;
-  const std::int64_t lanes = job.vectors.bytes / bytes_of(pass.dst.type);
+  std::int64_t lanes = job.vectors.bytes / bytes_of(pass.dst.type);
+  // With its position, a byte takes eight times the room, and the tile would be cut elsewhere.
+  if (job.next(pass.dst) != nullptr && job.problem.with_indices)
+    lanes = std::min(lanes, kFewestInLanes);
   Needs needs;
   needs.in(job.axes, pass.dst, innermost(job.axes, pass.dst), std::max(lanes, kFewestInLanes),
            lanes);

@@ -6,9 +6,13 @@
 
 namespace respool {
 
-// What a Patch loads: one vector or two adjacent ones for all its taps, or for each half of a
-// filter's taps a vector of its own.
-enum class PatchLoads { one, adjacent, apart };
+// What a Patch loads.
+enum class PatchLoads {
+  one,       // A vector for all its taps.
+  adjacent,  // Two vectors in a row.
+  halves,    // The same, in the kernel of a target with half the width.
+  apart,     // A vector for each half of a filter's taps, wherever that needs it.
+};
 
 // The outputs of a row that those loads feed. Offsets count elements from the tile's edge. The next
 // Patch may overwrite the end of what this one stores.

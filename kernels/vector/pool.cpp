@@ -130,11 +130,8 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
                     kLanes<decltype(d)> * sizeof(Work) >= kTarget.bytes / 2) {
         if (taps.count == 2) return pool_rows<In, Out, 2>(d, fold, taps, rows);
         if (taps.count == 3) return pool_rows<In, Out, 3>(d, fold, taps, rows);
-        if constexpr (sizeof(Work) == 1) {
-          if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
-        }
       }
-      if constexpr (kIsUsual) {
+      if constexpr (kIsUsual || sizeof(Work) == 1) {
         if (taps.count == 9) return pool_rows<In, Out, 9>(d, fold, taps, rows);
       }
       if constexpr (!kIsRare<Fold>) pool_rows<In, Out, 0>(d, fold, taps, rows);

@@ -179,6 +179,8 @@ Kernel<Shrink> find_types(const Shrink& params) {
 }  // namespace
 
 Kernel<Shrink> find(const Shrink& params) {
+  if (const auto narrower = find_narrower(params, params.patches.loads == PatchLoads::halves))
+    return narrower;
   if (params.in_order) return shrink_linear;
   using Sources = std::conditional_t<kTarget.narrow_floats, AllTypes, WalkedTypes>;
   if (params.weighs) return find_types<Weighted, Sources, WalkedTypes>(params);
