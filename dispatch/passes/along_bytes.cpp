@@ -2,6 +2,7 @@
 // outputs share few source rows, it folds those too.
 #include "kernels/params/along_bytes.hpp"
 
+#include <cstdlib>
 #include <cstring>
 
 #include "dispatch/passes/walk.hpp"
@@ -239,6 +240,10 @@ Status prepare(Builder& builder) {
   const int outer = two_axes(builder.job, builder.pass).outer;
   if (outer == kNoAxis) return builder.add(loops_along(builder), params);
   params.across = builder.axes[outer].filter;
+  const Tuning& tuning = builder.job.tuning;
+  params.fetches_within_rows =
+      static_cast<double>(builder.tiling[axis].inputs * pixel) > tuning.crowding_row_bytes &&
+      static_cast<double>(std::abs(builder.src.strides[outer])) <= tuning.distant_row_bytes;
   return builder.add(loops_over_rows(builder), params);
 }
 

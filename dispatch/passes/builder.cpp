@@ -6,7 +6,7 @@
 namespace respool {
 
 Status Builder::build(Route route) {
-  program_.overflows_caches = job.overflows_caches();
+  program_.overflows_caches = job.overflows_caches(job.output);
   Storage between = tensor_storage(axes, Place::input);
   for (std::size_t i = 0; i < route.size(); ++i) {
     pass = route[i];

@@ -50,9 +50,7 @@ class Builder {
   [[nodiscard]] bool streams_src() const;
   [[nodiscard]] bool streams_dst() const;
   // Whether it is better written past the caches.
-  [[nodiscard]] bool overflows_caches() const {
-    return pass.dst.place == Place::output && program_.overflows_caches;
-  }
+  [[nodiscard]] bool overflows_caches() const { return job.overflows_caches(pass.dst); }
 
   // Has each tile list the Runs of this axis.
   void list_runs(int axis);

@@ -41,10 +41,9 @@ double cost(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   const Pass& pass = builder.pass;
-  // Nothing comes between these stores, so a prefetch gains only in still larger outputs.
   const bool prefetches =
-      builder.streams_dst() &&
-      bytes_in(builder.axes, pass.dst) > 1.25 * builder.job.tuning.unfetched_output_bytes;
+      pass.dst.place == Place::output &&
+      bytes_in(builder.axes, pass.dst) > builder.job.tuning.unfetched_copy_bytes;
   const Copy params{bytes_of(pass.src.type), prefetches, builder.overflows_caches()};
   Loops loops = loops_by_element(builder, {.picks = pass.dst.foldings > pass.src.foldings});
   const Loop& columns = loops.columns.loop;

@@ -97,7 +97,11 @@ Loops loops_across(const Builder& builder, bool with_planes) {
   Nest nest(builder,
             {.order = builder.pass.src.order, .apart = folding.axes, .indexed = folding.axes});
   const TileLoop rows = nest.take(folding.axis);
-  const TileLoop columns = nest.take_innermost(folding.axes);
+  // In a tile of one column, the next loop out must not take its place in a vector's lanes.
+  const bool vectors = builder.pass.vectorized;
+  const TileLoop columns = nest.take_if([&](const TileLoop& loop) {
+    return !folding.axes[loop.axis] && (!vectors || is_contiguous(builder, loop.loop));
+  });
   // The planes may not come from outside a pooled loop, or memory would be read out of order.
   bool blocked = !with_planes;
   const TileLoop planes = nest.take_if([&](const TileLoop& loop) {
@@ -106,7 +110,6 @@ Loops loops_across(const Builder& builder, bool with_planes) {
   });
   Loops& loops = nest.finish(columns, rows, planes);
   pool_outside(builder, folding.outer_axes(), loops);
-  loops.contiguous = is_contiguous(builder, columns.loop);
   return loops;
 }
 

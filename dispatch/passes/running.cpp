@@ -1,8 +1,6 @@
 // Overlapping sums of integers across rows, at a cost that does not grow with their length.
 #include "kernels/params/running.hpp"
 
-#include <utility>
-
 #include "dispatch/passes/common.hpp"
 
 namespace respool {
@@ -37,12 +35,7 @@ Needs needs(const Job& job, const Pass& pass) {
 }
 
 Status prepare(Builder& builder) {
-  Loops loops = loops_across(builder);
-  // Where a tile has a single column, the next loop out has taken the columns' place.
-  if (!loops.contiguous && loops.columns.axis != kNoAxis) {
-    loops.outer[loops.outer_count++] = std::exchange(loops.columns, {});
-  }
-  return builder.add(loops,
+  return builder.add(loops_across(builder),
                      Running{builder.conversion(), builder.axes[builder.folding().axis].windows});
 }
 

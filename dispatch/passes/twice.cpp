@@ -43,8 +43,8 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const bool passes_caches = pass.dst.place == Place::output && job.overflows_caches() &&
-                             row_bytes_of(job, pass.src) % kAlignment == 0;
+  const bool passes_caches =
+      job.overflows_caches(pass.dst) && row_bytes_of(job, pass.src) % kAlignment == 0;
   // Into main memory, AVX-512 stores sooner at Shuffle's even pace than in these bursts.
   const bool bursts = job.vectors.masks && !passes_caches &&
                       bytes_in(job.axes, pass.dst) > 12 * job.tuning.cached_bytes;

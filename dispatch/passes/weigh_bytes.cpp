@@ -37,7 +37,7 @@ double cost(const Job& job, const Pass& pass) {
 Status prepare(Builder& builder) {
   return builder.add(loops_across(builder),
                      WeighBytes{builder.conversion(), builder.axes[builder.folding().axis].filter,
-                                builder.src.place == Place::input, builder.streams_dst()});
+                                builder.streams_src(), builder.streams_dst()});
 }
 
 }  // namespace weigh_bytes

@@ -29,8 +29,9 @@ struct Job {
     return problem.fold == Fold::weigh && !arithmetic.fixed_point;
   }
 
-  // Whether the caches could not keep the output beside the input that is read meanwhile.
-  [[nodiscard]] bool overflows_caches() const {
+  // Whether `dst` is an output that the caches could not keep beside the input read meanwhile.
+  [[nodiscard]] bool overflows_caches(const Buffer& dst) const {
+    if (dst.place != Place::output) return false;
     const double written = bytes_in(axes, output);
     return written + std::min(written, bytes_in(axes, input)) > tuning.uncached_bytes;
   }

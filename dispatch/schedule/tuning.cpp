@@ -69,6 +69,7 @@ const Machine& machine_of(Target target) {
 
 Machine on_amd(Machine machine) {
   machine.tuning.unfetched_output_bytes = 12 << 20;
+  machine.tuning.unfetched_copy_bytes = 15 << 20;
   machine.tuning.uncached_bytes = 16 << 20;
   machine.tuning.hides_work_behind_stores = false;
   machine.tuning.few_streams = true;

@@ -39,8 +39,14 @@ struct Tuning {
   // How fast those that are, and those that are not, can be read or written.
   double cached_bytes_per_cycle = 40;
   double distant_bytes_per_cycle = 14;
+  // Fetching whole rows ahead crowds the first-level cache if they are longer than the first of
+  // these. But rows that lie further apart than the second come from main memory, and need it.
+  double crowding_row_bytes = 4096;
+  double distant_row_bytes = 8192;
   // Kernels prefetch the lines that they will write in an output larger than this.
   double unfetched_output_bytes = 1 << 20;
+  // The same for a plain copy, whose stores have no work between them.
+  double unfetched_copy_bytes = 1 << 20;
   // Those that write whole lines store past the caches if the tensors are larger than this.
   double uncached_bytes = std::numeric_limits<double>::infinity();
 };

@@ -34,6 +34,8 @@ struct AlongBytes : Conversion {
   // If set, the rows are folded too, by a filter that rounds each product and has as many taps as
   // the pairs do.
   const Filter* across = nullptr;
+  // Whether to prefetch a little further along the same source rows, rather than the next ones.
+  bool fetches_within_rows = false;
 };
 
 }  // namespace respool

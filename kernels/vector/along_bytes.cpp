@@ -26,7 +26,8 @@ struct PickedRows {
   std::byte* dst[kOutputs];
   std::int64_t ahead[kOutputs];  // To the sources that take this row's place next.
 
-  HWY_INLINE void list(const Block& block, const Filter* across, std::int64_t first) {
+  HWY_INLINE void list(const Block& block, const AlongBytes& params, std::int64_t first) {
+    const Filter* across = params.across;
     const Loop& rows = block.rows;
     for (int r = 0; r < kOutputs; ++r) {
       const std::int64_t y = std::min(first + r, rows.count - 1);
@@ -41,13 +42,7 @@ struct PickedRows {
             (later > 0 ? across->sources[entry + later * across->pitch] - across->sources[entry]
                        : kTaps) *
             rows.src_stride;
-        // Long rows would push these out of the first-level cache. The widest pictures come from
-        // main memory, which needs the notice.
-        const std::int64_t bytes = block.columns.range->in_count * block.columns.src_stride;
-        if (kTaps == 2 && kWindow == kLine && 4 * kFarAhead < bytes &&
-            std::abs(rows.src_stride) <= 8 * kFarAhead) {
-          ahead[r] = kFarAhead / 2;
-        }
+        if (kTaps == 2 && kWindow == kLine && params.fetches_within_rows) ahead[r] = kFarAhead / 2;
         for (int t = 0; t < kTaps; ++t) {
           src[t][r] =
               block.src + (across->sources[entry + t] - rows.range->in_begin) * rows.src_stride;
@@ -223,7 +218,7 @@ void along_bytes(const Block& block, const AlongBytes& params) {
   const int middle = middle_of(params.src_type);
   for (std::int64_t y = 0; y < block.rows.count; y += Rows::kOutputs) {
     Rows rows;
-    rows.list(block, params.across, y);
+    rows.list(block, params, y);
     const std::byte* entries = params.entries + first * entry_bytes;
     for (std::int64_t index = first; index < end; ++index, entries += entry_bytes) {
       const Pick pick = picks[index];

@@ -44,6 +44,8 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.longest_whole_row = r.pick({1, 16, 100});
   tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
   tuning.unfetched_output_bytes = r.pick({0.0, tuning.unfetched_output_bytes});
+  tuning.unfetched_copy_bytes = tuning.unfetched_output_bytes;
+  tuning.crowding_row_bytes = r.pick({0.0, tuning.crowding_row_bytes});
   tuning.uncached_bytes = r.pick({0.0, tuning.uncached_bytes});
   tuning.hides_work_behind_stores = r.one_in(2);
   return tuning;
