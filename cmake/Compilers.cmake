@@ -13,16 +13,18 @@ else()
   endif()
 endif()
 
+set(respool_core_flags "")
 set(respool_kernel_flags "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Left to itself, GCC moves address arithmetic into the vector registers that the loops need,
   # and loads whole tables before a loop, only to spill them.
   list(APPEND respool_kernel_flags -fno-tree-slp-vectorize -fno-tree-pre)
-  # The loops that matter are vectorised and specialised by hand. Copies of the others cost a fifth
-  # of the size and the build time.
-  list(APPEND respool_kernel_flags
-    -fno-tree-loop-vectorize -fno-split-loops -fno-ipa-cp-clone -fno-split-paths -fno-unswitch-loops
+  # Copies of loops and functions cost a fifth of the size and the build time. The loops that
+  # matter are vectorised and specialised by hand.
+  set(respool_size_flags -fno-split-loops -fno-ipa-cp-clone -fno-split-paths
     -fno-version-loops-for-strides -falign-functions=1)
+  set(respool_core_flags ${respool_size_flags} -fno-peel-loops)
+  list(APPEND respool_kernel_flags ${respool_size_flags} -fno-tree-loop-vectorize -fno-unswitch-loops)
   # Few CPUs stop at SSE4, so its kernels give up a little speed for a smaller library.
   set(respool_kernel_flags_sse4 -fno-thread-jumps -falign-jumps=1 -falign-loops=1)
   if("sse4" IN_LIST respool_possible_targets)

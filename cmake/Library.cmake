@@ -42,7 +42,7 @@ target_include_directories(respool
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_features(respool PUBLIC cxx_std_20)
 target_compile_definitions(respool PRIVATE RESPOOL_VERSION="${PROJECT_VERSION}")
-target_compile_options(respool PRIVATE ${respool_arithmetic_flags})
+target_compile_options(respool PRIVATE ${respool_arithmetic_flags} ${respool_core_flags})
 target_link_libraries(respool PRIVATE "$<BUILD_INTERFACE:${respool_highway};${RESPOOL_DEPENDENCIES}>")
 set_target_properties(respool PROPERTIES
   DEFINE_SYMBOL RESPOOL_EXPORTS

@@ -24,6 +24,14 @@ void for_each_element(const Block& block, Visit visit) {
 
 template <std::size_t kBytes>
 void copy(const Block& block, const Copy& /*params*/) {
+  const Loop& columns = block.columns;
+  if (columns.picks == nullptr && columns.src_stride == kBytes && columns.dst_stride == kBytes) {
+    for (std::int64_t y = 0; y < block.rows.count; ++y) {
+      std::memcpy(block.dst + y * block.rows.dst_stride, block.src + block.rows.src_offset(y),
+                  columns.count * kBytes);
+    }
+    return;
+  }
   for_each_element(block, [](const std::byte* src, std::byte* dst, std::int64_t, std::int64_t) {
     std::memcpy(dst, src, kBytes);
   });

@@ -40,6 +40,19 @@ struct SpacedTaps {
   [[nodiscard]] static HWY_INLINE float weight(std::int64_t /*t*/) { return 1; }
 };
 
+// The same where they leave no gaps, and are so short that their fold fits the registers.
+struct DenseTaps {
+  static constexpr int kLeast = 4;
+  static constexpr int kMost = kRegisters == 32 ? 16 : 14;
+  const std::byte* first;
+  std::int64_t count;
+  float scale;
+
+  static constexpr bool fit(std::int64_t length) {
+    return (kLeast - 1) * kWidth < length && length <= kMost * kWidth;
+  }
+};
+
 // Whether the sources are neighbours, as in most long filters. Only the first may be repeated.
 HWY_INLINE bool are_adjacent(const FilterTaps& taps) {
   return taps.sources[taps.count - 1] - taps.sources[0] == taps.count - 1 &&
@@ -116,6 +129,7 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
                                                                                  : 8;
   // Rows that share a page look to the hardware like one stream, read out of order.
   const bool prefetches = !cached && 256 <= spacing && spacing <= kFarAhead;
+  const std::int64_t ahead = std::min(most * spacing, 4 * kFarAhead);
   std::int64_t group = begin;
   do {
     std::swap(current, other);
@@ -129,7 +143,7 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
       }
       const auto add_row = [&](std::int64_t t) RESPOOL_BODY {
         const std::byte* row = kSpaced ? rows[0] + t * spacing : rows[t];
-        if (prefetches) prefetch_piece<In>(d, piece, row, most * spacing);
+        if (prefetches) prefetch_piece<In>(d, piece, row, ahead);
         for (int i = 0; i < Piece::kVectors; ++i) {
           sums[i] = fold.add(sums[i], piece.template load<In>(row, i), taps.weight(group + t));
         }
@@ -153,6 +167,28 @@ HWY_INLINE T* fold_groups(D d, Fold fold, const Taps& taps, std::int64_t begin, 
     for_each_piece<true, kIsRare<Fold>, kMostVectors>(d, length, add_group);
   } while ((group += most) < end);
   return current;
+}
+
+// These are read as one stream, which needs neither groups nor a prefetch.
+template <class In, class Fold>
+HWY_INLINE float* fold_groups(Floats d, Fold fold, const DenseTaps& taps, std::int64_t begin,
+                              std::int64_t end, std::int64_t /*offset*/, std::int64_t length,
+                              float* result, float* /*other*/) {
+  const std::int64_t spacing = length * std::int64_t{sizeof(In)};
+  with_one_piece<DenseTaps::kLeast, DenseTaps::kMost>(
+      d, 0, length, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+        hn::Vec<Floats> sums[Piece::kVectors];
+        unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY { sums[i] = Fold::identity(d); });
+        HWY_UNROLL(1)
+        for (const std::byte* row = taps.first + begin * spacing; row != taps.first + end * spacing;
+             row += spacing) {
+          unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+            sums[i] = fold.add(sums[i], piece.template load<In>(row, i));
+          });
+        }
+        piece.template store<float>(sums, reinterpret_cast<std::byte*>(result));
+      });
+  return result;
 }
 
 // How many columns are folded in memory at once.

@@ -3,6 +3,8 @@
 // piece of any kind, and never reads or writes outside the row.
 #pragma once
 
+#include <utility>
+
 #include "kernels/vector/convert.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -185,8 +187,10 @@ HWY_INLINE void for_each_plain_piece(D /*d*/, std::int64_t length, const Body& b
     if (length < kLanes<D>) return body(Part<D>{length});
   }
   std::int64_t x = 0;
-  // A vector is halved only for a short row.
-  if constexpr (kLanes<D> == kLanes<hn::ScalableTag<hn::TFromD<D>>>) {
+  // A vector is halved only for a short row, and 64-bit integers are too rare for more code.
+  using T = hn::TFromD<D>;
+  if constexpr (kLanes<D> == kLanes<hn::ScalableTag<T>> &&
+                !(std::is_integral_v<T> && sizeof(T) == 8)) {
     for (; x <= length - 4 * kLanes<D>; x += 4 * kLanes<D>) body(Whole<D, 4>{x});
   }
   for (; x < length; x += kLanes<D>) body(Whole<D, 1>{std::min(x, length - kLanes<D>)});
@@ -216,17 +220,25 @@ HWY_INLINE void for_each_piece(D d, std::int64_t length, const Body& body) {
   }
 }
 
+// Covers `length` elements from x with one piece, which takes from `kLeast` to `kMost` vectors.
+template <int kLeast, int kMost, class D, class Body>
+HWY_INLINE void with_one_piece(D /*d*/, std::int64_t x, std::int64_t length, const Body& body) {
+  const std::int64_t vectors = (length - 1) / kLanes<D> + 1;
+  const auto visit = [&]<int... kMore>(std::integer_sequence<int, kMore...>) RESPOOL_BODY {
+    ((vectors == kLeast + kMore ? body(Whole<D, kLeast + kMore, true>{x, length - kLanes<D>})
+                                : void()),
+     ...);
+  };
+  visit(std::make_integer_sequence<int, kMost - kLeast + 1>{});
+}
+
 // Covers a row of over four vectors with the fewest pieces of four to eight.
 template <class D, class Body>
-HWY_INLINE void for_each_even_piece(D /*d*/, std::int64_t length, const Body& body) {
+HWY_INLINE void for_each_even_piece(D d, std::int64_t length, const Body& body) {
   for (std::int64_t x = 0; x < length;) {
     const std::int64_t left = (length - x - 1) / kLanes<D> + 1;
     const std::int64_t vectors = left <= 8 ? left : std::min<std::int64_t>(left - 4, 8);
-    const std::int64_t to_last = std::min(vectors * kLanes<D>, length - x) - kLanes<D>;
-    const auto visit = [&]<int... kCounts>() RESPOOL_BODY {
-      ((vectors == kCounts ? body(Whole<D, kCounts, true>{x, to_last}) : void()), ...);
-    };
-    visit.template operator()<4, 5, 6, 7, 8>();
+    with_one_piece<4, 8>(d, x, std::min(vectors * kLanes<D>, length - x), body);
     x += vectors * kLanes<D>;
   }
 }

@@ -87,6 +87,12 @@ HWY_NOINLINE void sum_many_bytes(const WindowTaps<false>& taps, std::byte* dst,
   }
 }
 
+// The usual kinds of global pooling, on targets whose registers hold many channels.
+template <class In, class Fold>
+constexpr bool kHasDenseFold = kTarget.bytes > 16 &&
+                               (std::is_same_v<Fold, Sum<false>> ||
+                                (std::is_same_v<Fold, Max<false>> && std::is_same_v<In, float>));
+
 template <class In, class Out, class Work, class Fold>
 HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
   // At stride 1, dense rows are one long row.
@@ -108,6 +114,16 @@ HWY_INLINE void pool_run(Fold fold, const WindowTaps<false>& taps, Rows& rows) {
     for_each_window(sum_many_bytes<In>);
   } else {
     with_fitting_vector(hn::ScalableTag<Work>{}, rows.length, [&](auto d) RESPOOL_BODY {
+      if constexpr (kHasDenseFold<In, Fold>) {
+        if (taps.count > kMostFusedTaps && DenseTaps::fit(rows.length) &&
+            taps.spacing == rows.length * std::int64_t{sizeof(In)}) {
+          return for_each_window(
+              [&](const WindowTaps<false>& window, const auto&... row) RESPOOL_BODY {
+                fold_in_memory<In, Out>(
+                    d, fold, DenseTaps{window.first, window.count, window.scale}, row...);
+              });
+        }
+      }
       // A list of rows would cost a fifth more instructions.
       if constexpr (kIsNeon ? !std::is_integral_v<Work> : kIsUsual) {
         if (taps.count > kMostFusedTaps) {

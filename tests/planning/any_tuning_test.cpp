@@ -135,6 +135,39 @@ TEST_P(AnyTuning, KeepsThePromisesOnWholeCacheLines) {
   }
 }
 
+// Rows this long go from end to end, with each way of loading their taps.
+TEST_P(AnyTuning, KeepsThePromisesOnWideLinearRows) {
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(60); ++index) {
+    const std::int64_t channels = random.pick({1, 1, 2, 3, 4});
+    const Dims narrow{1, channels, random.between(2, 9), random.between(100, 300) / channels};
+    const auto widened = [&](int axis) { return narrow[axis] * random.between(11, 50) / 10 + 1; };
+    const Dims wide{1, channels, widened(2), widened(3)};
+    const auto resize = [&](const Dims& from, const Dims& to, const char* wanted) {
+      check_layer(Resize{.sizes = to, .mode = ResizeMode::linear},
+                  dense(DataType::float32, from, Channels::last), Channels::last, random, wanted);
+    };
+    resize(wide, narrow, "shrink");
+    resize(narrow, wide, "weigh planes");
+  }
+}
+
+// Each count of vectors has its own loop, and a sum restarts after 64 pixels.
+TEST_P(AnyTuning, KeepsThePromisesOnGlobalPoolsOfAnyWidth) {
+  using enum DataType;
+  Random random(1);
+  for (std::int64_t channels = 21; channels < 280; channels += 8) {
+    const Dims shape{random.between(1, 2), channels + random.pick({0, 3}), random.between(4, 12),
+                     random.between(5, 12)};
+    check_layer(GlobalMaxPool{}, dense(float32, shape, Channels::last), Channels::last, random,
+                "pool");
+    for (const DataType type : {float32, float16, bfloat16}) {
+      check_layer(GlobalAveragePool{}, dense(type, shape, Channels::last), Channels::last, random,
+                  "pool");
+    }
+  }
+}
+
 TEST_P(AnyTuning, KeepsRunningSumsExact) {
   Random random(1);
   for (std::int64_t index = 0; index < repetitions(200); ++index) {
