@@ -60,6 +60,8 @@ Needs needs(const Job& job, const Pass& pass) {
   const int axis = job.next(pass.src)->axis;
   Needs needs = whole_pixels(job, pass.src, axis);
   needs.whole(job.axes, axis);
+  // Two rows with one source are made at once.
+  if (axis > 0 && job.axes[axis - 1].folded()) needs.multiple[axis - 1] = 2;
   return needs;
 }
 

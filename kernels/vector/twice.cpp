@@ -24,10 +24,19 @@ HWY_INLINE void double_piece(D d, Piece piece, const std::byte* src, std::int64_
     unrolled<2 * Piece::kVectors>([&](int i) RESPOOL_BODY {
       hn::StoreU(doubled[i], d, start + 2 * piece.offset(i / 2) + i % 2 * kLanes<D>);
     });
-    if (ahead != 0)
-      Lookahead::at(row, ahead + 2 * piece.x * sizeof(T)).template fetch<sizeof doubled>();
   };
   (put(rows), ...);
+  if (ahead == 0) return;
+  (Lookahead::at(rows, ahead + 2 * piece.x * sizeof(T)).template fetch<sizeof doubled>(), ...);
+}
+
+// Whether the rows are doubled too.
+bool come_in_pairs(const Loop& rows) {
+  if (rows.picks == nullptr || rows.count % 2 != 0) return false;
+  for (std::int64_t y = 1; y < rows.count; ++y) {
+    if (rows.picks[y] != rows.picks[0] + y / 2) return false;
+  }
+  return true;
 }
 
 template <class T>
@@ -62,20 +71,26 @@ void twice(const Block& block, const Twice& params) {
   const std::byte* const first_src = block.src;
   std::byte* const first_dst = block.dst;
   const std::int64_t ahead = params.streams_dst ? 4 * kFarAhead : 0;
+  const bool paired = come_in_pairs(rows);
   with_row_pieces(d, block.columns.count / 2, [&](const auto& pieces) RESPOOL_BODY {
     for (std::int64_t p = 0; p < planes.count; ++p) {
       const std::byte* plane = first_src + planes.src_offset(p);
+      std::byte* const first_row = first_dst + p * planes.dst_stride;
+      if (paired) {
+        const std::byte* const first_source = plane + rows.src_offset(0);
+        for (std::int64_t y = 0; y < rows.count / 2; ++y) {
+          std::byte* dst = first_row + 2 * y * rows.dst_stride;
+          pieces([&](auto piece) RESPOOL_BODY {
+            double_piece(d, piece, first_source + y * rows.src_stride, ahead, dst,
+                         dst + rows.dst_stride);
+          });
+        }
+        continue;
+      }
       for (std::int64_t y = 0; y < rows.count; ++y) {
         const std::byte* src = plane + rows.src_offset(y);
-        std::byte* dst = first_dst + p * planes.dst_stride + y * rows.dst_stride;
-        if (rows.picks != nullptr && y + 1 < rows.count && rows.picks[y + 1] == rows.picks[y]) {
-          pieces([&](auto piece) RESPOOL_BODY {
-            double_piece(d, piece, src, ahead, dst, dst + rows.dst_stride);
-          });
-          ++y;
-        } else {
-          pieces([&](auto piece) RESPOOL_BODY { double_piece(d, piece, src, ahead, dst); });
-        }
+        std::byte* dst = first_row + y * rows.dst_stride;
+        pieces([&](auto piece) RESPOOL_BODY { double_piece(d, piece, src, ahead, dst); });
       }
     }
   });
