@@ -34,7 +34,7 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   constexpr std::int64_t kLongestRow = 64 << 10;
   const std::int64_t row = row_bytes_of(job, src);
   if (pixel_bytes > 8 || !std::has_single_bit(static_cast<unsigned>(pixel_bytes)) ||
-      row < job.vectors.bytes / (job.vectors.masks ? 2 : 1) || row > kLongestRow ||
+      row < kShortestDoubledRow || row > kLongestRow ||
       !is_row_of_pixels(job, src, folding->axis) || !doubles(axis)) {
     return;
   }

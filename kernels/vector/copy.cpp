@@ -125,6 +125,11 @@ void copy(const Block& block, const Copy& params) {
     return copy_past_caches(block, length);
   }
   const std::int64_t ahead = params.streams_dst ? 3 * kFarAhead : 0;
+  // The C library may have wider vectors than the basic targets, and moves whole pages sooner.
+  if (ahead == 0 && length >= (kIsBasic ? 256 : 16 << 10)) {
+    return for_each_row(block, [&](const std::byte* src, std::byte* dst)
+                                   RESPOOL_BODY { std::memcpy(dst, src, length); });
+  }
   if constexpr (kLanes<Bytes> == kLine) {
     // Off its alignment, each such vector touches two cache lines, and only every other half does.
     if (length % kLine != 0 && length < 4 * kLine) {

@@ -58,41 +58,57 @@ void twice_past_caches(const Block& given) {
   }
 }
 
-template <class T>
-void twice(const Block& block, const Twice& params) {
-  const std::int64_t src_bytes = block.columns.count / 2 * std::int64_t{sizeof(T)};
-  if (params.overflows_caches &&
-      is_whole_lines(block.dst, src_bytes, block.rows.dst_stride, block.planes.dst_stride)) {
-    return twice_past_caches<T>(block);
-  }
-  const hn::ScalableTag<T> d;
+// `pieces(visit)` covers one source row.
+template <class D, class Pieces>
+HWY_INLINE void double_rows(D d, const Block& block, bool paired, std::int64_t ahead,
+                            const Pieces& pieces) {
   const Loop planes = block.planes;
   const Loop rows = block.rows;
   const std::byte* const first_src = block.src;
   std::byte* const first_dst = block.dst;
-  const std::int64_t ahead = params.streams_dst ? 4 * kFarAhead : 0;
-  const bool paired = come_in_pairs(rows);
-  with_row_pieces(d, block.columns.count / 2, [&](const auto& pieces) RESPOOL_BODY {
-    for (std::int64_t p = 0; p < planes.count; ++p) {
-      const std::byte* plane = first_src + planes.src_offset(p);
-      std::byte* const first_row = first_dst + p * planes.dst_stride;
-      if (paired) {
-        const std::byte* const first_source = plane + rows.src_offset(0);
-        for (std::int64_t y = 0; y < rows.count / 2; ++y) {
-          std::byte* dst = first_row + 2 * y * rows.dst_stride;
-          pieces([&](auto piece) RESPOOL_BODY {
-            double_piece(d, piece, first_source + y * rows.src_stride, ahead, dst,
-                         dst + rows.dst_stride);
-          });
-        }
-        continue;
+  for (std::int64_t p = 0; p < planes.count; ++p) {
+    const std::byte* plane = first_src + planes.src_offset(p);
+    std::byte* const first_row = first_dst + p * planes.dst_stride;
+    if (paired) {
+      const std::byte* const first_source = plane + rows.src_offset(0);
+      for (std::int64_t y = 0; y < rows.count / 2; ++y) {
+        const std::byte* src = first_source + y * rows.src_stride;
+        std::byte* dst = first_row + 2 * y * rows.dst_stride;
+        pieces([&](auto piece) RESPOOL_BODY {
+          double_piece(d, piece, src, ahead, dst, dst + rows.dst_stride);
+        });
       }
-      for (std::int64_t y = 0; y < rows.count; ++y) {
-        const std::byte* src = plane + rows.src_offset(y);
-        std::byte* dst = first_row + y * rows.dst_stride;
-        pieces([&](auto piece) RESPOOL_BODY { double_piece(d, piece, src, ahead, dst); });
-      }
+      continue;
     }
+    for (std::int64_t y = 0; y < rows.count; ++y) {
+      const std::byte* src = plane + rows.src_offset(y);
+      std::byte* dst = first_row + y * rows.dst_stride;
+      pieces([&](auto piece) RESPOOL_BODY { double_piece(d, piece, src, ahead, dst); });
+    }
+  }
+}
+
+template <class T>
+void twice(const Block& block, const Twice& params) {
+  const std::int64_t length = block.columns.count / 2;
+  if (params.overflows_caches && is_whole_lines(block.dst, length * std::int64_t{sizeof(T)},
+                                                block.rows.dst_stride, block.planes.dst_stride)) {
+    return twice_past_caches<T>(block);
+  }
+  using D = hn::ScalableTag<T>;
+  const std::int64_t ahead = params.streams_dst ? 4 * kFarAhead : 0;
+  const bool paired = come_in_pairs(block.rows);
+  if constexpr (kTarget.bytes == 2 * kShortestDoubledRow) {
+    using Half = hn::Half<D>;
+    const auto double_short_rows = [&](auto piece) RESPOOL_BODY {
+      double_rows(Half{}, block, paired, ahead,
+                  [&](const auto& visit) RESPOOL_BODY { visit(piece); });
+    };
+    if (length == kLanes<Half>) return double_short_rows(Whole<Half, 1>{0});
+    if (length < kLanes<D>) return double_short_rows(Whole<Half, 2>{0, length - kLanes<Half>});
+  }
+  with_row_pieces(D{}, length, [&](const auto& pieces) RESPOOL_BODY {
+    double_rows(D{}, block, paired, ahead, pieces);
   });
 }
 
