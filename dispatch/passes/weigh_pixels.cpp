@@ -39,7 +39,8 @@ bool goes_in_order(const Job& job, const Pass& pass) {
   if (!can_go_in_order(job, pass, two)) return false;
   const std::int64_t bytes = pixel_of(job, pass.src, two.inner) * bytes_of(DataType::float32);
   const double step = job.axes[two.inner].step();
-  if (step >= 1.5) return bytes % 1024 == 0;
+  // Where outputs share no sources, a walk with few registers has nothing to repay its turns.
+  if (step >= 1.5) return bytes % 1024 == 0 || (job.vectors.bytes == 32 && bytes >= 256);
   // With narrow vectors, many outputs from each source are too many streams.
   return job.vectors.masks ? bytes % 2048 == 0
                            : job.vectors.bytes > 16 && bytes >= 1024 && step > 0.3;

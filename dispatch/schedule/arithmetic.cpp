@@ -16,7 +16,7 @@ namespace {
 
 // Long contiguous windows that overlap little, and a single long one over pixels too narrow to
 // keep a few vectors busy.
-bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
+bool sums_in_lanes(const Problem& problem, DataType type, const Axes& axes, int index) {
   const Axis& axis = axes[index];
   if (axis.windows == nullptr || problem.with_indices || axis.windows->dilation != 1) return false;
   if (index == axes.last()) {
@@ -24,9 +24,11 @@ bool sums_in_lanes(const Problem& problem, const Axes& axes, int index) {
            (axis.out_length == 1 || 4 * axis.step() >= static_cast<double>(axis.taps()));
   }
   const Axis& channels = axes[axes.last()];
+  // A mean of floats keeps two of the widest vectors busy enough.
+  const bool is_usual = problem.mean && is_float(type) && !problem.precise;
   return index + 1 == axes.last() && !channels.folded() &&
-         channels.out_length <= kWidestReducedPixel && axis.out_length == 1 &&
-         axis.taps() > kMostFusedTaps;
+         channels.out_length <= (is_usual ? 2 * kReduceLanes - 1 : kWidestReducedPixel) &&
+         axis.out_length == 1 && axis.taps() > kMostFusedTaps;
 }
 
 // Long windows that share most of their taps with their neighbours.
@@ -147,7 +149,7 @@ Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& a
     for (const int axis : group) folding.axes.set(axis);
     // The innermost, which for positions is the last in logical order.
     folding.axis = problem.with_indices ? group[0] : *std::max_element(group.begin(), group.end());
-    folding.in_lanes = sums_in_lanes(problem, axes, folding.axis);
+    folding.in_lanes = sums_in_lanes(problem, type, axes, folding.axis);
     folding.slides = problem.fold == Fold::sum && is_float(type) && folding.alone() &&
                      !folding.in_lanes && overlaps_deeply(axes[folding.axis]);
     done += group.size();

@@ -42,7 +42,7 @@ struct SpacedTaps {
 
 // The same where they leave no gaps, and are so short that their fold fits the registers.
 struct DenseTaps {
-  static constexpr int kLeast = 4;
+  static constexpr int kLeast = 32 / kWidth;
   static constexpr int kMost = kRegisters == 32 ? 16 : 14;
   const std::byte* first;
   std::int64_t count;
