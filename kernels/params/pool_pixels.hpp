@@ -3,16 +3,27 @@
 // outer tap. No window is empty.
 #pragma once
 
+#include "kernels/kinds.hpp"
 #include "kernels/params/pooling.hpp"
 #include "kernels/params/walk.hpp"
 
 namespace respool {
+
+// With narrow vectors, a ring's extra loads and stores cost more than its order gains.
+constexpr bool has_ring(const Vectors& vectors) { return vectors.bytes > 16; }
+
+inline constexpr std::array kRingTaps{3, 5};
+inline constexpr std::int64_t kRingStep = 16;
 
 struct PoolPixels : Pooling {
   const Windows* first = nullptr;
   const Windows* walked = nullptr;  // Regular and not dilated.
   std::int64_t channels = 1;
   bool streams_dst = false;
+  // Whether to take each pixel whole, through a ring. The channels are then a multiple of
+  // kRingStep, there are no outer taps, and `first` is regular too, with the same kernel from
+  // kRingTaps.
+  bool in_order = false;
 };
 
 }  // namespace respool

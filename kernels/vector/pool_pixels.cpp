@@ -1,5 +1,5 @@
 // Pooling on two axes or more, with channels in lanes.
-#include "kernels/params/pool_pixels.hpp"
+#include "kernels/vector/pool_pixels.hpp"
 
 #include "kernels/vector/walk_pixels.hpp"
 
@@ -33,6 +33,7 @@ void pool_pixels(const Block& block, const PoolPixels& params) {
 }  // namespace
 
 Kernel<PoolPixels> find(const PoolPixels& params) {
+  if (const auto in_order = params.in_order ? find_in_order(params) : nullptr) return in_order;
   if (const auto narrower = find_narrower(
           params, suits_half_vectors(params.channels, params.dst_type, params.walked->kernel)))
     return narrower;

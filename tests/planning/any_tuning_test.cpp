@@ -51,6 +51,11 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   return tuning;
 }
 
+// For the choice of data.
+Family family_of(const Operator& op) {
+  return std::holds_alternative<Resize>(op) ? Family::linear : Family::average;
+}
+
 class AnyTuning : public OnTarget {
  protected:
   void check(const Case& c, Random& random, const char* wanted = nullptr) {
@@ -84,9 +89,8 @@ class AnyTuning : public OnTarget {
                    const char* wanted) {
     const Layout output = dense(input.type, *output_shape(op, input.shape), channels);
     Case c{op, {input, output}};
-    const Family family = std::holds_alternative<Resize>(op) ? Family::linear : Family::average;
     for (int turn = 0; turn < 4; ++turn) {
-      c.input = random_data(random, family, input.type, input.shape);
+      c.input = random_data(random, family_of(op), input.type, input.shape);
       check(c, random, wanted);
     }
   }
@@ -152,6 +156,41 @@ TEST_P(AnyTuning, KeepsThePromisesOnWideLinearRows) {
   }
 }
 
+TEST_P(AnyTuning, KeepsThePromisesOnShortDoubledRows) {
+  Random random(1);
+  for (const DataType type : {DataType::uint8, DataType::uint16, DataType::float32}) {
+    for (std::int64_t width = 3; width < 35; ++width) {
+      const Dims shape{1, 3, random.between(1, 6), width};
+      check_layer(Resize{.sizes = {1, 3, 2 * shape[2] - random.pick({0, 0, 1}), 2 * width}},
+                  dense(type, shape, Channels::first), Channels::first, random, "twice");
+    }
+  }
+}
+
+// These go through a ring, and the widest go in several parts.
+TEST_P(AnyTuning, KeepsThePromisesOnWidePooledPixels) {
+  using enum DataType;
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(48); ++index) {
+    const std::int64_t kernel = random.pick({3, 5});
+    const auto pad = [&] { return random.between(0, kernel - 1); };
+    const AveragePool mean{.kernel_shape = {kernel, kernel},
+                           .strides = {random.pick({1, 1, 1, 2, 4}), random.pick({1, 1, 2})},
+                           .pads = {pad(), pad(), pad(), pad()},
+                           .ceil_mode = random.one_in(2),
+                           .count_include_pad = random.one_in(2)};
+    const MaxPool max{.kernel_shape = mean.kernel_shape,
+                      .strides = mean.strides,
+                      .pads = mean.pads,
+                      .ceil_mode = mean.ceil_mode};
+    const Dims shape{1, random.pick({256, 528, 1040}), kernel + random.between(0, 2),
+                     kernel + random.between(0, 2)};
+    check_layer(random.one_in(2) ? Operator(mean) : max,
+                dense(random.pick({float32, float32, float16, bfloat16}), shape, Channels::last),
+                Channels::last, random, "pool pixels");
+  }
+}
+
 // Each count of vectors has its own loop, and a sum restarts after 64 pixels.
 TEST_P(AnyTuning, KeepsThePromisesOnGlobalPoolsOfAnyWidth) {
   using enum DataType;
@@ -202,8 +241,7 @@ TEST_P(AnyTuning, ReachesEveryKindOfPassOverSeveralTiles) {
                           RandomCosts(random, wanted).kinds());
       if (trial.passes().find(wanted) == std::string::npos) continue;
     }
-    const Family family = std::holds_alternative<Resize>(c.op) ? Family::linear : Family::average;
-    c.input = random_data(random, family, c.layouts.input.type, c.layouts.input.shape);
+    c.input = random_data(random, family_of(c.op), c.layouts.input.type, c.layouts.input.shape);
     ASSERT_NO_FATAL_FAILURE(check(c, random, wanted));
   }
 }
