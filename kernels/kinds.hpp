@@ -15,6 +15,7 @@
   X(PoolPlanes)          \
   X(Halve)               \
   X(Shrink)              \
+  X(Sparse)              \
   X(Weigh)               \
   X(Along)               \
   X(AlongDirect)         \

@@ -68,6 +68,7 @@ const Machine& machine_of(Target target) {
 }
 
 Machine on_amd(Machine machine) {
+  machine.tuning.unfetched_sparse_bytes = 12 << 20;
   machine.tuning.unfetched_output_bytes = 12 << 20;
   machine.tuning.unfetched_copy_bytes = 15 << 20;
   machine.tuning.uncached_bytes = 16 << 20;

@@ -43,6 +43,8 @@ struct Tuning {
   // these. But rows that lie further apart than the second come from main memory, and need it.
   double crowding_row_bytes = 4096;
   double distant_row_bytes = 8192;
+  // Sparse interpolation prefetches its sources if it reads more than this.
+  double unfetched_sparse_bytes = 1 << 20;
   // Kernels prefetch the lines that they will write in an output larger than this.
   double unfetched_output_bytes = 1 << 20;
   // The same for a plain copy, whose stores have no work between them.

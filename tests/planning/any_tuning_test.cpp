@@ -45,6 +45,7 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.cached_bytes = r.pick({0.0, tuning.cached_bytes});
   tuning.unfetched_output_bytes = r.pick({0.0, tuning.unfetched_output_bytes});
   tuning.unfetched_copy_bytes = tuning.unfetched_output_bytes;
+  tuning.unfetched_sparse_bytes = tuning.unfetched_output_bytes;
   tuning.crowding_row_bytes = r.pick({0.0, tuning.crowding_row_bytes});
   tuning.uncached_bytes = r.pick({0.0, tuning.uncached_bytes});
   tuning.hides_work_behind_stores = r.one_in(2);
@@ -153,6 +154,23 @@ TEST_P(AnyTuning, KeepsThePromisesOnWideLinearRows) {
     };
     resize(wide, narrow, "shrink");
     resize(narrow, wide, "weigh planes");
+  }
+}
+
+// Whole ratios and aligned corners put outputs on sources, where taps repeat.
+TEST_P(AnyTuning, KeepsThePromisesOnSparseCubics) {
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(100); ++index) {
+    const Dims to{1, random.between(1, 3), random.between(1, 5), random.between(4, 30)};
+    const std::int64_t ratio = random.between(1, 9);
+    const auto from = [&](int axis) { return ratio * to[axis] + random.pick({0, 0, 1, 5}); };
+    const Resize op{.sizes = to,
+                    .mode = ResizeMode::cubic,
+                    .coordinate_transformation_mode =
+                        random.pick({CoordinateMode::half_pixel, CoordinateMode::align_corners}),
+                    .exclude_outside = random.one_in(3)};
+    check_layer(op, dense(DataType::float32, {1, to[1], from(2), from(3)}, Channels::first),
+                Channels::first, random, "sparse");
   }
 }
 
