@@ -9,7 +9,7 @@
 
 namespace respool {
 
-// With narrow vectors, a ring's extra loads and stores cost more than its order gains.
+// Narrower vectors are bound by their count of instructions, to which a ring only adds.
 constexpr bool has_ring(const Vectors& vectors) { return vectors.bytes > 16; }
 
 inline constexpr std::array kRingTaps{3, 5};
