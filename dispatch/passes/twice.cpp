@@ -43,10 +43,12 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
 }
 
 double cost(const Job& job, const Pass& pass) {
-  const bool passes_caches =
-      job.overflows_caches(pass.dst) && row_bytes_of(job, pass.src) % kAlignment == 0;
-  // Into main memory, AVX-512 stores sooner at Shuffle's even pace than in these bursts.
-  const bool bursts = job.vectors.masks && !passes_caches &&
+  const std::int64_t row = row_bytes_of(job, pass.src);
+  const bool passes_caches = job.overflows_caches(pass.dst) && row % kAlignment == 0;
+  // Into main memory, AVX-512 stores sooner at Shuffle's even pace than in these bursts. But short
+  // rows off its alignment go to AVX2's kernel.
+  const bool is_borrowed = row <= 1024 && row % (kAlignment / 2) != 0;
+  const bool bursts = job.vectors.masks && !passes_caches && !is_borrowed &&
                       bytes_in(job.axes, pass.dst) > 12 * job.tuning.cached_bytes;
   return cost_of(job, pass,
                  {.row = row_along(job, pass, job.next(pass.src)->axis),

@@ -284,7 +284,7 @@ Kernel<Reduce> find(const Reduce& params) {
   const bool ragged = params.src_type == DataType::float32 && length % kReduceLanes != 0;
   const bool prefers_narrower =
       params.pixel == 1 && (bytes_of(params.src_type) > 1 ? ragged || length < 4 * kReduceLanes
-                                                          : length <= kLanes<Bytes> / 2);
+                                                          : length < kLanes<Bytes>);
   if (const auto narrower = find_narrower(params, prefers_narrower)) return narrower;
   if (params.combine == Combine::power_sum) {
     return FloatTypes::find(params.src_type,

@@ -115,7 +115,9 @@ void twice(const Block& block, const Twice& params) {
 }  // namespace
 
 Kernel<Twice> find(const Twice& params) {
-  if (const auto narrower = find_narrower(params, params.row_bytes < kLanes<Bytes>))
+  // Stores across cache lines are dearest on their way to main memory.
+  const bool straddles = params.streams_dst && params.row_bytes % (kLine / 2) != 0;
+  if (const auto narrower = find_narrower(params, params.row_bytes < kLanes<Bytes> || straddles))
     return narrower;
   if (params.pixel_bytes == 1) return twice<std::uint8_t>;
   if (params.pixel_bytes == 2) return twice<std::uint16_t>;
