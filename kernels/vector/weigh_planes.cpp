@@ -133,9 +133,9 @@ Kernel<WeighPlanes> find(const WeighPlanes& params) {
                    ? weigh_planes<Out, kTaps, Access{kMasks, kMayPrefetch && kStreams}>
                    : weigh_planes<Out, kTaps, Access{kMasks, false}>;
       };
-      return params.patches.short_row != 0
-                 ? find_access.template operator()<kTarget.masks>()
-                 : find_access.template operator() < kTarget.masks && !kStreams > ();
+      constexpr bool kMasksLongRows = kTarget.masks && !kStreams;
+      return params.patches.short_row != 0 ? find_access.template operator()<kTarget.masks>()
+                                           : find_access.template operator()<kMasksLongRows>();
     });
   });
 }
