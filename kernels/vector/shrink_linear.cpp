@@ -1,5 +1,7 @@
 // Shrinking wide rows of float32 by two taps on both axes. A few output rows keep their taps in
 // registers, and share each Patch as they go from end to end.
+#include <cmath>
+
 #include "kernels/vector/across.hpp"
 #include "kernels/vector/shrink.hpp"
 
@@ -72,7 +74,7 @@ HWY_NOINLINE void shrink_rows(const LinearRows& rows, const Patches& patches, st
 void shrink_linear(const Block& block, const Shrink& params) {
   const Loop& loop = block.rows;
   const bool long_rows = std::abs(loop.src_stride) >= kLongRowBytes;
-  const auto sources = static_cast<std::int64_t>(kLinearRows * params.filter->step + 0.5);
+  const std::int64_t sources = std::llround(kLinearRows * params.filter->step);
   LinearRows rows;
   rows.read_ahead = long_rows ? kFarAhead / 2 : sources * loop.src_stride;
   rows.write_ahead = !params.streams_dst ? 0
