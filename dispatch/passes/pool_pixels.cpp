@@ -40,10 +40,14 @@ bool goes_in_order(const Job& job, const Pass& pass) {
   const TwoAxes two = two_axes(job, pass);
   const std::int64_t channels = job.axes[innermost(job.axes, pass.src)].out_length;
   if (pass.src.place != Place::input || !can_go_in_order(job, two, channels)) return false;
-  // Each pixel is a call, which many channels or taps must repay. Narrow types wait less for
-  // memory.
   const Windows& walked = *job.axes[two.inner].windows;
   if (walked.stride >= walked.kernel) return false;
+  // A strided walk over float32 keeps up with memory, and so does any walk in cache.
+  const bool walk_keeps_up = (walked.stride > 1 && pass.src.type == DataType::float32) ||
+                             bytes_in(job.axes, pass.src) <= job.tuning.cached_bytes;
+  if (walk_keeps_up && !job.tuning.has_cheap_ring) return false;
+  // Each pixel is a call, which many channels or taps must repay. Narrow types wait less for
+  // memory.
   if (pass.src.type != DataType::float32) return channels >= (walked.stride == 1 ? 192 : 512);
   return channels * walked.kernel >= (walked.stride == 1 ? 576 : 768);
 }

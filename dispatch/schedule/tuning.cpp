@@ -74,6 +74,7 @@ Machine on_amd(Machine machine) {
   machine.tuning.uncached_bytes = 16 << 20;
   machine.tuning.hides_work_behind_stores = false;
   machine.tuning.few_streams = true;
+  machine.tuning.has_cheap_ring = true;
   return machine;
 }
 

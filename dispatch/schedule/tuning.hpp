@@ -23,6 +23,8 @@ struct Tuning {
   bool hides_work_behind_stores = false;
   // Whether loads slow down when they follow more than eight rows at once, even in cache.
   bool few_streams = false;
+  // Whether pooling through a ring repays its stores even where a walk would not wait for memory.
+  bool has_cheap_ring = false;
 
   // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
   // may grow to a few times that in the second.

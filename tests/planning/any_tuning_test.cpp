@@ -49,6 +49,7 @@ Tuning random_tuning(Random& r, Tuning tuning) {
   tuning.crowding_row_bytes = r.pick({0.0, tuning.crowding_row_bytes});
   tuning.uncached_bytes = r.pick({0.0, tuning.uncached_bytes});
   tuning.hides_work_behind_stores = r.one_in(2);
+  tuning.has_cheap_ring = !r.one_in(4);
   return tuning;
 }
 
