@@ -46,9 +46,19 @@ auto visit_elements(const Tensor& tensor, Function function) {
   }
 }
 
+// The elements and the gaps between them.
+std::size_t stored_count(const Layout& layout) {
+  if (layout.strides.empty()) return element_count(layout);
+  std::int64_t last = 0;
+  for (std::size_t i = 0; i < layout.shape.size(); ++i) {
+    last += (layout.shape[i] - 1) * layout.strides[i];
+  }
+  return static_cast<std::size_t>(last + 1);
+}
+
 // Floats lie between -1 and 1, and integers span their type.
 void fill_with_noise(const Tensor& tensor) {
-  const std::size_t count = element_count(tensor.view().layout);
+  const std::size_t count = stored_count(tensor.view().layout);
   visit_elements(tensor, [count]<class T>(T* values) {
     std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): runs must be repeatable.
     std::generate_n(values, count, [&] {
@@ -86,7 +96,7 @@ std::size_t element_count(const Layout& layout) {
 
 Tensor::Tensor(const Layout& layout)
     : layout_(layout),
-      size_(element_count(layout) * element_size(layout.type)),
+      size_(stored_count(layout) * element_size(layout.type)),
       data_(hwy::AllocateAligned<std::byte>(size_ + 1)) {
   if (!data_) throw std::bad_alloc();
   std::memset(data_.get(), 0, size_);
@@ -144,6 +154,30 @@ Call Layer::one_shot(const Execution& execution) const {
                                       : run(workload_.op, x, y, execution));
   };
   check(call, plan(execution).target());
+  return call;
+}
+
+std::vector<Call> Layer::tasks(Target target) const {
+  const auto shared = std::make_shared<const Plan>(plan({.target = target}));
+  const auto scratch = std::make_shared<std::vector<std::byte>>(shared->scratch_size());
+  std::vector<Call> calls;
+  calls.reserve(shared->task_count());
+  for (std::size_t task = 0; task < shared->task_count(); ++task) {
+    calls.emplace_back([shared, task, data = buffers(actual_), scratch] {
+      require(shared->run_task(task, data, *scratch));
+    });
+  }
+  check(
+      [&] {
+        for (const Call& call : calls) call();
+      },
+      shared->target());
+  return calls;
+}
+
+Call Layer::checked(std::function<void(const Buffers&)> run, Target target) const {
+  Call call = [run = std::move(run), data = buffers(actual_)] { run(data); };
+  check(call, target);
   return call;
 }
 

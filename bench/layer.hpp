@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "floor/floor.hpp"
 #include "respool/respool.hpp"
@@ -20,7 +21,8 @@ void require(const Status& status);
 
 std::size_t element_count(const Layout& layout);
 
-// The memory of a dense layout, aligned to a cache line as frameworks align theirs.
+// The memory of a layout, aligned to a cache line as frameworks align theirs. Only an input may
+// have gaps.
 class Tensor {
  public:
   explicit Tensor(const Layout& layout);
@@ -50,6 +52,10 @@ class Layer {
   // Runs a plan made beforehand. One thread means run_inline() with scratch made beforehand too.
   [[nodiscard]] Call planned(const Execution& execution) const;
   [[nodiscard]] Call one_shot(const Execution& execution) const;
+  // A call for each task of a plan made beforehand. They share their scratch.
+  [[nodiscard]] std::vector<Call> tasks(Target target) const;
+  // Any other way to compute the layer, which should give this target's results.
+  [[nodiscard]] Call checked(std::function<void(const Buffers&)> run, Target target) const;
   [[nodiscard]] Floor floor() const;
 
   [[nodiscard]] const Tensor& input() const { return input_; }

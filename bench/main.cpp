@@ -45,32 +45,51 @@ void run_row(benchmark::State& state, const Suite& suite, const Workload& worklo
   state.SkipWithError(failure.what());
 }
 
-void register_suite(const Suite& suite, const Options& options) {
-  const std::regex filter(options.filter);
-  const std::vector<Workload> workloads =
+std::vector<Workload> chosen_workloads(const Suite& suite, const Options& options) {
+  std::vector<Workload> workloads =
       options.random_count ? random_workloads(*options.random_count, options.seed.value_or(0))
                            : suite.workloads();
+  const std::regex filter(options.filter);
+  std::erase_if(workloads, [&](const Workload& row) { return !std::regex_search(row.id, filter); });
+  return workloads;
+}
+
+// Registers the suite's rows, or runs it at once if it is a survey. Returns how many rows it has.
+std::size_t start_suite(const Suite& suite, const Options& options) {
+  const std::vector<Workload> workloads = chosen_workloads(suite, options);
+  if (workloads.empty()) return 0;
   for (const Target target : targets_for(suite, options)) {
     const Trial trial{target, budget_per_row(suite, options)};
+    const std::string title = std::string(suite.name) + ":" + name(target);
+    if (suite.survey != nullptr) {
+      std::printf("\n%s - %s\n", title.c_str(), suite.question);
+      std::fflush(stdout);
+      suite.survey(workloads, trial);
+      continue;
+    }
     for (const Workload& workload : workloads) {
-      if (!std::regex_search(workload.id, filter)) continue;
-      const std::string title = std::string(suite.name) + ":" + name(target) + ":" + workload.id;
-      benchmark::RegisterBenchmark(title.c_str(), run_row, suite, workload, trial, options.describe)
+      benchmark::RegisterBenchmark((title + ":" + workload.id).c_str(), run_row, suite, workload,
+                                   trial, options.describe)
           ->Iterations(1)
           ->UseManualTime()
           ->Unit(benchmark::kMicrosecond);
     }
   }
+  return workloads.size();
 }
 
 void run_benchmarks(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_usage);
   const Options options = parse_options(argc, argv);
-  for (const Suite* suite : options.suites) register_suite(*suite, options);
+  std::size_t surveyed = 0;
+  std::size_t registered = 0;
+  for (const Suite* suite : options.suites) {
+    (suite->survey != nullptr ? surveyed : registered) += start_suite(*suite, options);
+  }
   Report report;
-  const std::size_t count = benchmark::RunSpecifiedBenchmarks(&report);
+  const std::size_t timed = registered > 0 ? benchmark::RunSpecifiedBenchmarks(&report) : 0;
   benchmark::Shutdown();
-  if (count == 0) throw std::runtime_error("no row matches the filter");
+  if (surveyed + timed == 0) throw std::runtime_error("no row matches the filter");
   if (report.failures() > 0) {
     throw std::runtime_error(std::to_string(report.failures()) + " rows failed");
   }

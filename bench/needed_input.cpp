@@ -16,7 +16,8 @@ using Taps = std::optional<std::int64_t>;
 
 Taps taps(const Resize& op, std::size_t /*axis*/) {
   if (op.mode == ResizeMode::nearest) return 1;
-  if (op.antialias || op.mode == ResizeMode::area || op.convention == Convention::pillow) {
+  if (op.antialias || op.mode == ResizeMode::area || op.convention == Convention::pillow ||
+      op.convention == Convention::pillow12) {
     return std::nullopt;
   }
   if (op.mode == ResizeMode::lanczos) return 2 * op.lanczos_radius;

@@ -35,6 +35,7 @@ void Report::ReportRuns(const std::vector<Run>& runs) {
     }
     for (const std::string& column : suite_->columns)
       row.figures.push_back(run.counters.at(column));
+    if (row.figures[0] < suite_->shortest) continue;
     if (!suite_->is_sweep) print(row);
     rows_.push_back(row);
   }

@@ -6,10 +6,13 @@
 #include <utility>
 #include <variant>
 
+#include "earnings.hpp"
 #include "layer.hpp"
 #include "narrower.hpp"
 #include "preprocess.hpp"
+#include "sorts.hpp"
 #include "sweep.hpp"
+#include "workers.hpp"
 
 namespace respool::bench {
 namespace {
@@ -121,6 +124,13 @@ const std::vector<Suite>& suites() {
       {"threads", "the gain over one thread from the default setting and from two threads",
        Scope::best_target, model_workloads, threads,
        Columns{"two us", "one us", "one/floor", "default", "two"}},
+      {.name = "workers",
+       .question = "the simulated gain from 16 workers, on the layers that take over 100 us",
+       .scope = Scope::best_target,
+       .workloads = model_workloads,
+       .measure = simulate_workers,
+       .columns = {"us", "tasks", "longest us", "simulated"},
+       .shortest = kShortestSharedMicroseconds},
       {"fused", "the gain over a uint8 resize followed by a plain or a vector conversion loop",
        Scope::best_target, fused_workloads, fusion,
        Columns{"us", "plain us", "vector us", "x plain", "x vector"}},
@@ -133,6 +143,11 @@ const std::vector<Suite>& suites() {
       {"targets", "microseconds on each target, where one is much slower than a narrower one",
        Scope::on_request, swept_and_listed_workloads, against_narrower, narrower_columns(), true,
        kCliff},
+      {.name = "earnings",
+       .question = "how many times slower plans are without each kind of pass, and each variant",
+       .scope = Scope::on_request,
+       .workloads = workloads_of_many_sorts,
+       .survey = print_earnings},
   };
   return all;
 }

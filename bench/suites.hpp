@@ -28,12 +28,16 @@ struct Suite {
   Scope scope;
   std::vector<Workload> (*workloads)();
   // One figure per column. The first is in microseconds, and the last is the one to judge by.
-  std::vector<double> (*measure)(const Workload&, const Trial&);
-  std::vector<std::string> columns;
+  std::vector<double> (*measure)(const Workload&, const Trial&) = nullptr;
+  std::vector<std::string> columns{};
   // A sweep has many rows, so each gets less time and only the worst are printed.
   bool is_sweep = false;
   // For a sweep: the worst are all those whose last figure is over this.
   std::optional<double> limit{};
+  // Rows that take fewer microseconds than this are left out of the table and its summary.
+  double shortest = 0;
+  // If set, it replaces `measure`: it takes all the workloads, and prints a table of its own.
+  void (*survey)(const std::vector<Workload>&, const Trial&) = nullptr;
 };
 
 const std::vector<Suite>& suites();

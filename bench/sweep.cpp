@@ -43,7 +43,7 @@ int64_t scaled(int64_t extent, double ratio) {
 template <class Op>
 void configure(Op& op, const Point& point) {
   const Dims size{scaled(point.height, point.vertical), scaled(point.width, point.horizontal)};
-  if constexpr (requires { op.sizes; }) {
+  if constexpr (requires { op.axes; }) {
     op.sizes = size;
     op.axes = {2, 3};
   } else if constexpr (requires { op.output_size; }) {

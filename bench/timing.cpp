@@ -7,8 +7,6 @@
 namespace respool::bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t kFewestTurns = 3;
 constexpr double kTurnsWanted = 40;
 

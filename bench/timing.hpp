@@ -7,6 +7,7 @@
 
 namespace respool::bench {
 
+using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 double median(std::vector<double> values);

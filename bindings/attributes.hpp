@@ -53,6 +53,15 @@ inline constexpr std::tuple kAttributes{
     RESPOOL_ATTRIBUTE(lanczos_radius),
     RESPOOL_ATTRIBUTE(box),
     RESPOOL_ATTRIBUTE(crop),
+    RESPOOL_ATTRIBUTE(alpha),
+    RESPOOL_ATTRIBUTE(extrapolation_values),
+    RESPOOL_ATTRIBUTE(argmax),
+    RESPOOL_ATTRIBUTE(threshold),
+    // ResizeYuv, which also has many of those
+    RESPOOL_ATTRIBUTE(matrix),
+    RESPOOL_ATTRIBUTE(range),
+    RESPOOL_ATTRIBUTE(chroma_location),
+    RESPOOL_ATTRIBUTE(bits),
     // Pooling
     RESPOOL_ATTRIBUTE(kernel_shape),
     RESPOOL_ATTRIBUTE(strides),

@@ -23,9 +23,9 @@ set(static_links "")
 set(pc_libs "")
 set(pc_requires "")
 
-if(RESPOOL_BUNDLE_DEPENDENCIES)
-  # A folder of their own keeps the copies from replacing the system's. They keep their names, so
-  # that a host which links its own oneTBB loads just that one, and plans run in the host's arenas.
+if(RESPOOL_BUNDLE_DEPENDENCIES AND RESPOOL_DEPENDENCIES)
+  # A folder of its own keeps the copy from replacing the system's. It keeps its name, so that a
+  # host which links its own oneTBB loads just that one, and plans run in the host's arenas.
   set(bundle ${CMAKE_INSTALL_LIBDIR}/respool)
   set_property(TARGET respool APPEND PROPERTY INSTALL_RPATH ${RESPOOL_OWN_FOLDER}/respool)
   foreach(dependency IN LISTS RESPOOL_DEPENDENCIES)
@@ -36,20 +36,12 @@ if(RESPOOL_BUNDLE_DEPENDENCIES)
   string(APPEND pc_libs " -Wl,-rpath,\${libdir}/respool")
 else()
   set(static_links ${RESPOOL_DEPENDENCIES})
-  if(NOT RESPOOL_HIGHWAY_HEADERS_ONLY)
-    list(APPEND pc_requires "libhwy >= 1.2")
-  endif()
   if(RESPOOL_WITH_TBB)
-    list(APPEND pc_requires "tbb >= 2021")
+    set(pc_requires "tbb >= 2021")
   endif()
-  list(JOIN pc_requires ", " pc_requires)
 endif()
 
-# A C program's linker does not add the C++ runtime by itself.
-set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-list(REMOVE_ITEM runtime ${CMAKE_C_IMPLICIT_LINK_LIBRARIES})
-foreach(library IN LISTS runtime)
-  list(APPEND static_links ${library})
+foreach(library IN LISTS respool_runtime)
   string(APPEND pc_libs " -l${library}")
 endforeach()
 

@@ -1,7 +1,5 @@
 #include "dispatch/targets.hpp"
 
-#include <hwy/detect_targets.h>
-
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -10,57 +8,38 @@
 #include "tables/checks.hpp"
 
 namespace respool {
-
-// Each is defined by kernels/vector/, if the build compiles that target.
-#define RESPOOL_DECLARE_TARGET(target) \
-  namespace target {                   \
-  const KernelSet& kernel_set();       \
-  }
-RESPOOL_DECLARE_TARGET(avx512vbmi)
-RESPOOL_DECLARE_TARGET(avx512)
-RESPOOL_DECLARE_TARGET(avx2)
-RESPOOL_DECLARE_TARGET(sse4)
-RESPOOL_DECLARE_TARGET(neon)
-RESPOOL_DECLARE_TARGET(wasm)
-
 namespace {
 
 struct Compiled {
   Target target;
-  std::int64_t highway_bit;
-  const KernelSet& (*kernel_set)();
+  X86Level needs;
 };
-
-const KernelSet& no_vector_kernels() {
-  static constexpr KernelSet kNone{};
-  return kNone;
-}
 
 // Best first.
 constexpr std::array kCompiled{
 #ifdef RESPOOL_HAS_AVX512VBMI
-    Compiled{Target::avx512vbmi, HWY_AVX3_DL, avx512vbmi::kernel_set},
+    Compiled{Target::avx512vbmi, X86Level::avx512vbmi},
 #endif
 #ifdef RESPOOL_HAS_AVX512
-    Compiled{Target::avx512, HWY_AVX3, avx512::kernel_set},
+    Compiled{Target::avx512, X86Level::avx512},
 #endif
 #ifdef RESPOOL_HAS_AVX2
-    Compiled{Target::avx2, HWY_AVX2, avx2::kernel_set},
+    Compiled{Target::avx2, X86Level::avx2},
 #endif
 #ifdef RESPOOL_HAS_SSE4
-    Compiled{Target::sse4, HWY_SSE4, sse4::kernel_set},
+    Compiled{Target::sse4, X86Level::sse4},
 #endif
 #ifdef RESPOOL_HAS_NEON
-    Compiled{Target::neon, 0, neon::kernel_set},  // Every 64-bit Arm CPU has it.
+    // Every 64-bit Arm CPU has it.
+    Compiled{Target::neon, X86Level::none},
 #endif
 #ifdef RESPOOL_HAS_WASM
-    Compiled{Target::wasm, 0, wasm::kernel_set},  // An engine without SIMD refuses the module.
+    // An engine without SIMD refuses the whole module.
+    Compiled{Target::wasm, X86Level::none},
 #endif
-    Compiled{Target::scalar, 0, no_vector_kernels}};
+    Compiled{Target::scalar, X86Level::none}};
 
-bool runs_here(const Compiled& compiled) {
-  return (x86_cpu().highway_targets & compiled.highway_bit) == compiled.highway_bit;
-}
+bool runs_here(const Compiled& compiled) { return x86_cpu().level >= compiled.needs; }
 
 Machine machine_here(Target target) {
   return x86_cpu().is_amd ? on_amd(machine_of(target)) : machine_of(target);
@@ -102,7 +81,7 @@ Status choose_target(Target wanted, TargetChoice& choice) {
   if (wanted == Target::automatic) reason = "the best on this CPU";
   for (const Compiled& compiled : kCompiled) {
     if ((wanted == Target::automatic || wanted == compiled.target) && runs_here(compiled)) {
-      choice = {compiled.target, &compiled.kernel_set(), reason, machine_here(compiled.target)};
+      choice = {compiled.target, reason, machine_here(compiled.target)};
       return {};
     }
   }

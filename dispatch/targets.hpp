@@ -9,7 +9,6 @@ namespace respool {
 
 struct TargetChoice {
   Target target = Target::scalar;
-  const KernelSet* kernels = nullptr;
   const char* reason = "";
   Machine machine{};
 };

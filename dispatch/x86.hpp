@@ -5,12 +5,15 @@
 
 namespace respool {
 
+// The instruction sets of the x86 targets. Each includes those before it.
+enum class X86Level : std::uint8_t { none, sse4, avx2, avx512, avx512vbmi };
+
 struct X86Cpu {
-  std::int64_t highway_targets = 0;
+  X86Level level = X86Level::none;
   bool is_amd = false;
 };
 
-// All zero on any other CPU.
+// Any other CPU has the defaults.
 const X86Cpu& x86_cpu();
 
 // Waits for the stores that passed the caches, which another thread might otherwise miss.

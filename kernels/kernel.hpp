@@ -1,8 +1,18 @@
-// The contract between a plan and its kernels. A Kernel works through one Block: up to three
-// loops over a tile. What is the same for every block of a pass is in that kind of pass's own
-// struct, in params/. Kernels neither allocate nor schedule, and touch only the block's elements,
-// except that they may read the rest of `Block::readable`. In scratch, that runs on for at least
-// kScratchSlack bytes past any row.
+// The contract between a plan and its kernels.
+//
+// A plan cuts the output into tiles, and takes each tile through a few passes. A Kernel is the loop
+// of one pass. Each call works through one Block: up to three nested loops over the tile, named
+// columns, rows and planes. Whatever is the same for every block of a pass is in that kernel's own
+// struct of parameters.
+//
+// An output is the fold of a few inputs: their weighted sum, maximum or mean. Those inputs are its
+// taps. A vertical kernel folds whole rows with each other, so its lanes never meet. A horizontal
+// one folds neighbours within a row. A pixel is the contiguous elements at one column, such as R, G
+// and B.
+//
+// Kernels neither allocate nor schedule. They touch only the block's elements, except that they may
+// read the rest of `Block::readable`. In scratch, that runs on for kScratchSlack bytes past any
+// row.
 #pragma once
 
 #include <array>
@@ -16,6 +26,9 @@
 namespace respool {
 
 inline constexpr std::int64_t kScratchSlack = 192;
+
+// A prefetch this many bytes ahead of a stream hides the latency of main memory.
+inline constexpr std::int64_t kFarAhead = 1024;
 
 // Sums restart after this many terms, and the parts are added in float64.
 inline constexpr std::int64_t kSumBlock = 64;
@@ -89,6 +102,11 @@ struct Conversion {
   DataType dst_type = DataType::float32;
   bool precise = false;  // Compute in float64, or compare in 64-bit integers.
 };
+
+// What the sum over a window is multiplied by to give its mean. An empty window's mean is zero.
+inline float mean_factor(double divisor) {
+  return divisor == 0 ? 0 : 1 / static_cast<float>(divisor);
+}
 
 template <class Params>
 using Kernel = void (*)(const Block&, const Params&);

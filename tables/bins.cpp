@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "tables/sampling.hpp"
 
@@ -34,18 +35,31 @@ struct Samples {
   }
 };
 
-// An average adds up the weights of a position. Samples come in order, so its tap is a recent one.
+// An average has one tap for a position, with the sum of its weights. A maximum has two: the
+// greatest weight, which wins for a positive value, and then the least, which wins for a negative
+// one.
+constexpr std::int32_t taps_per_position(RoiMode mode) { return mode == RoiMode::avg ? 1 : 2; }
+
 void add_tap(Bin& bin, RoiMode mode, std::int32_t position, double weight) {
   if (weight == 0) {
     bin.has_zero = true;
     return;
   }
-  if (mode == RoiMode::avg) {
-    for (std::int32_t i = std::max(bin.count - 3, 0); i < bin.count; ++i) {
-      if (bin.taps[i].position != position) continue;
-      bin.taps[i].wide_weight += weight;
+  // Samples come in order, so only its two neighbours' taps can have come since a position's first.
+  bool met_greatest = false;
+  for (std::int32_t i = std::max(bin.count - 3 * taps_per_position(mode), 0); i < bin.count; ++i) {
+    if (bin.taps[i].position != position) continue;
+    double& earlier = bin.taps[i].wide_weight;
+    if (mode == RoiMode::avg) {
+      earlier += weight;
       return;
     }
+    if (met_greatest) {
+      earlier = std::min(earlier, weight);
+      return;
+    }
+    met_greatest = true;
+    if (weight > earlier) std::swap(weight, earlier);
   }
   bin.taps[bin.count++] = {position, 0, weight};
 }
@@ -80,7 +94,12 @@ void fill_bin(Bin& bin, RoiMode mode, const Samples<Work>& samples, std::int64_t
 }  // namespace
 
 std::int64_t BinAxis::most_taps(const RoiAlign& op) const {
-  if (op.sampling_ratio > 0) return 2 * bin_count * op.sampling_ratio;
+  if (op.sampling_ratio > 0) {
+    // A bin reads the positions that it covers and a few more. Even with rounding, the bins of a
+    // box cover no position more than twice.
+    const std::int64_t positions = 2 * (length + 2) + 4 * bin_count;
+    return std::min(2 * bin_count * op.sampling_ratio, positions * taps_per_position(op.mode));
+  }
   // A bin has one sample, or they lie over half a pixel apart. Rounding moves each by less than 4.
   return 2 * std::max(bin_count, 2 * (length + 10));
 }

@@ -40,17 +40,18 @@ Layout channels_last(DataType type, const Dims& shape) noexcept {
 }
 
 Status complete_layouts(Layouts& layouts) {
-  RESPOOL_TRY(check_shape("input shape", layouts.input.shape));
-  RESPOOL_TRY(complete_layout("input", layouts.input));
-  RESPOOL_TRY(check_shape("output shape", layouts.output.shape));
-  RESPOOL_TRY(complete_layout("output", layouts.output));
-  if (layouts.coordinates) {
-    RESPOOL_TRY(check_shape("coordinates shape", layouts.coordinates->shape));
-    RESPOOL_TRY(complete_layout("coordinates", *layouts.coordinates));
-  }
-  if (!layouts.indices) return {};
-  RESPOOL_TRY(check_shape("indices shape", layouts.indices->shape));
-  return complete_layout("indices", *layouts.indices);
+  const auto complete = [](const char* what, const char* its_shape, Layout& layout) {
+    RESPOOL_TRY(check_shape(its_shape, layout.shape));
+    return complete_layout(what, layout);
+  };
+  RESPOOL_TRY(complete("input", "input shape", layouts.input));
+  RESPOOL_TRY(complete("output", "output shape", layouts.output));
+  if (layouts.coordinates)
+    RESPOOL_TRY(complete("coordinates", "coordinates shape", *layouts.coordinates));
+  if (layouts.indices) RESPOOL_TRY(complete("indices", "indices shape", *layouts.indices));
+  if (layouts.u) RESPOOL_TRY(complete("u", "u shape", *layouts.u));
+  if (layouts.v) RESPOOL_TRY(complete("v", "v shape", *layouts.v));
+  return {};
 }
 
 bool is_empty(const Dims& shape) { return std::find(shape.begin(), shape.end(), 0) != shape.end(); }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tables/curves.hpp"
 #include "tables/errors.hpp"
 
 namespace respool {
@@ -81,6 +82,18 @@ Status within_roi(const ResizeAxis& axis, Coordinates& coordinates) {
   return {};
 }
 
+// Planning weighs each tap of a filter, even those outside the input. Only a scale whose own length
+// would be 0, with an output_shape of 1, widens a filter far beyond its input.
+Status check_widening(const ResizeAxis& axis) {
+  const std::int64_t most = 2 * axis.in_length + 1024;
+  if (axis.scale.denominator <= Int128{axis.scale.numerator} * most) return {};
+  return unsupported(
+      "scales has %g, but with antialias or area an axis of length %s takes no scale below 1/%s; "
+      "give sizes instead",
+      static_cast<double>(axis.scale.numerator) / static_cast<double>(axis.scale.denominator),
+      Text(axis.in_length).c_str(), Text(most).c_str());
+}
+
 }  // namespace
 
 Period period_of(const Coordinates& coordinates) {
@@ -114,9 +127,7 @@ Repeats find_repeats(const Coordinates& coordinates, std::int64_t length, std::i
 }
 
 Status map_coordinates(const Resize& op, const ResizeAxis& axis, Coordinates& coordinates) {
-  if (axis.scale.numerator == 0) {
-    return unsupported("scales has an entry below 2^-38, which allows only an empty output");
-  }
+  if (antialiases(op)) RESPOOL_TRY(check_widening(axis));
   if (op.coordinate_transformation_mode == CoordinateMode::tf_crop_and_resize) {
     RESPOOL_TRY(within_roi(axis, coordinates));
   } else {

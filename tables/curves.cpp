@@ -31,13 +31,8 @@ double cubic(const Curve& curve, Distance distance) {
   return -curve.shape * to_one * distance.short_of(2) * distance.short_of(2);
 }
 
-double lanczos(const Curve& curve, Distance distance) {
-  const double t = distance.value();
-  if (t == 0) return 1;
-  const double wave = sin_pi(distance.whole % 2 == 0 ? distance.rest : -distance.rest);
-  const double window = sin_pi(std::min(t, distance.short_of(curve.radius)) / curve.radius);
-  const double angle = std::numbers::pi * t;
-  return wave / angle * (window * curve.radius / angle);
+double lanczos_curve(const Curve& curve, Distance distance) {
+  return lanczos(curve.radius, distance);
 }
 
 // An interval w inputs long overlaps each by a triangle that reaches (w + 1) / 2, cut off where
@@ -57,10 +52,9 @@ Curve plain_curve(const Resize& op, const Fraction& scale) {
     case ResizeMode::linear:
       return {1, triangle};
     case ResizeMode::cubic:
-      return {2, cubic, op.convention == Convention::pillow ? -0.5 : op.cubic_coeff_a};
+      return {2, cubic, op.cubic_coeff_a};
     case ResizeMode::lanczos:
-      return {op.convention == Convention::opencv ? 4 : static_cast<int>(op.lanczos_radius),
-              lanczos};
+      return {static_cast<int>(op.lanczos_radius), lanczos_curve};
     case ResizeMode::area:
       return overlap(scale);
     case ResizeMode::nearest:
@@ -71,21 +65,27 @@ Curve plain_curve(const Resize& op, const Fraction& scale) {
 
 }  // namespace
 
+double lanczos(int radius, Distance distance) {
+  const double t = distance.value();
+  if (t == 0) return 1;
+  const double wave = sin_pi(distance.whole % 2 == 0 ? distance.rest : -distance.rest);
+  const double window = sin_pi(std::min(t, distance.short_of(radius)) / radius);
+  const double angle = std::numbers::pi * t;
+  return wave / angle * (window * radius / angle);
+}
+
 double Curve::width() const {
   const Int128 inputs =
       (2 * widening.numerator * radius + widening.denominator - 1) / widening.denominator;
   return std::max(static_cast<double>(inputs), 1.0);
 }
 
-bool antialiases(const Resize& op) {
-  return op.antialias || op.mode == ResizeMode::area ||
-         (op.convention == Convention::pillow && op.mode != ResizeMode::nearest);
-}
+bool antialiases(const Resize& op) { return op.antialias || op.mode == ResizeMode::area; }
 
 Curve curve_of(const Resize& op, const ResizeAxis& axis) {
   Curve curve = plain_curve(op, axis.scale);
   if (op.mode == ResizeMode::area) return curve;
-  curve.excludes_outside = op.exclude_outside || op.convention == Convention::pillow;
+  curve.excludes_outside = op.exclude_outside;
   if (antialiases(op) && axis.scale < Fraction{1, 1}) {
     curve.widening = {axis.scale.denominator, axis.scale.numerator};
   }

@@ -32,6 +32,9 @@ struct Curve {
   [[nodiscard]] double width() const;
 };
 
+// sinc(d) * sinc(d / radius), for a distance below the radius.
+double lanczos(int radius, Distance distance);
+
 // The axis has a scale above zero.
 Curve curve_of(const Resize& op, const ResizeAxis& axis);
 

@@ -1,33 +1,68 @@
-// The conventions of the picture libraries, Pillow and OpenCV. Their tables repeat each library's
-// own float arithmetic step by step, since that decides its bytes. Each builder covers the outputs
-// that the crop keeps, and returns null when memory runs out.
+// The conventions that name a library: Pillow, OpenCV and PyTorch.
+//
+// Such a call gives that library's result or is refused. So these tables are not built from exact
+// coordinates, as the others are. They repeat the library's own float arithmetic step by step,
+// since that decides its picks and its bytes.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "tables/arena.hpp"
-#include "tables/curves.hpp"
-#include "tables/table.hpp"
+#include "tables/problem.hpp"
+#include "tables/resize_axes.hpp"
 
 namespace respool {
 
-constexpr bool is_picture_library(Convention convention) {
-  return convention == Convention::pillow || convention == Convention::opencv;
-}
+// A resize as a library sees it.
+struct Picture {
+  // It has the filter's constants that the library settles.
+  Resize op;
+  const Layout& input;
+  ResizeAxes axes;
 
-// Refuses the attributes that the library settles, and gives two of the axes their Side.
-Status read_picture(const Resize& op, const Dims& listed, ResizeAxes& axes);
+  // The first axis that is this side, if one is.
+  [[nodiscard]] std::optional<std::size_t> find(Side side) const;
+  // The axis with a stride of one element, unless it is a side.
+  [[nodiscard]] std::optional<std::size_t> interleaved_axis() const;
+  // The axes that may hold the channels, the likeliest first: that one, and then `channel_axis` or
+  // else the last and the second, as in H, W, C and N, C, H, W. None of them is a side.
+  [[nodiscard]] List<std::size_t> channel_axes() const;
+  // The length of the likeliest, or 1.
+  [[nodiscard]] std::int64_t channels() const;
+  [[nodiscard]] bool only_copies() const;
+};
 
-// Rounding::fine unless the result is to be the library's own bytes.
-Rounding library_rounding(const Resize& op, DataType type, const ResizeAxes& axes);
+// What sets one library apart. Each has a file of its own.
+struct Library {
+  // The length that `scales` gives an axis. Null if the library takes only sizes.
+  double (*scaled_length)(double unrounded);
+  // Whether it resamples from a box. The other libraries are given a slice of the input.
+  bool takes_box;
+  // Refuses the attributes that the library lacks. `sides` is how many axes change.
+  Status (*check)(const Resize& op, std::size_t sides);
+  // Fills in the constants of the library's filter.
+  void (*settle_filter)(Resize& op);
+  // Refuses the types that the library lacks, and says how it rounds and in what order it folds.
+  Status (*pose)(Picture& picture, Problem& problem);
+  // These cover the outputs that the crop keeps. A filter is null if memory runs out.
+  void (*fill_picks)(const Picture& picture, const ResizeAxis& axis, std::int32_t* picks);
+  const Filter* (*build_filter)(const Picture& picture, const ResizeAxis& axis,
+                                const Problem& problem, Arena& arena);
+};
 
-// The logical axis that the library folds first.
-std::size_t first_library_fold(Convention convention, const ResizeAxes& axes);
+extern const Library kPillow;
+extern const Library kOpencv;
+extern const Library kPytorch;
 
-const std::int32_t* build_pillow_picks(const ResizeAxis& axis, Arena& arena);
-const Filter* build_pillow_filter(const Resize& op, const ResizeAxis& axis, Arena& arena);
+// Null for a convention that names no library.
+const Library* library_of(Convention convention);
 
-const std::int32_t* build_opencv_picks(const ResizeAxis& axis, Arena& arena);
-const Filter* build_opencv_filter(const ResizeAxis& axis, Arena& arena);
+// Checks the attributes against the library, and gives the axes their Side.
+Status read_picture(const Library& library, const Resize& op, const Dims& listed, ResizeAxes& axes);
+
+// Refuses a call that the library cannot make, such as "has no filter for int8".
+RESPOOL_COLD Status refuse_for_library(const Resize& op, const char* difference,
+                                       const char* subject = "");
 
 }  // namespace respool

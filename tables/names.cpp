@@ -1,4 +1,5 @@
 // The enums as text.
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <initializer_list>
@@ -11,7 +12,7 @@ namespace {
 
 // An attribute's name, then the name of each of its values in the enum's order.
 constexpr auto names(Convention /*unused*/) {
-  return std::array{"convention", "frameworks", "onnx", "pillow", "opencv"};
+  return std::array{"convention", "frameworks", "onnx", "pillow", "opencv", "pillow12", "pytorch"};
 }
 constexpr auto names(ResizeMode /*unused*/) {
   return std::array{"mode", "nearest", "linear", "cubic", "lanczos", "area"};
@@ -46,6 +47,13 @@ constexpr auto names(GridMode /*unused*/) {
 constexpr auto names(PaddingMode /*unused*/) {
   return std::array{"padding_mode", "zeros", "border", "reflection"};
 }
+constexpr auto names(YuvMatrix /*unused*/) {
+  return std::array{"matrix", "bt601", "bt709", "bt2020"};
+}
+constexpr auto names(YuvRange /*unused*/) { return std::array{"range", "limited", "full"}; }
+constexpr auto names(ChromaLocation /*unused*/) {
+  return std::array{"chroma_location", "left", "center"};
+}
 constexpr auto names(DataType /*unused*/) {
   return std::array{"type",  "float32", "float64",   "float16",   "bfloat16", "uint8",
                     "int8",  "uint16",  "int16",     "uint32",    "int32",    "uint64",
@@ -56,6 +64,19 @@ constexpr auto names(Target /*unused*/) {
                     "avx512", "avx512vbmi", "neon",   "wasm"};
 }
 
+// The longest name within the text, in either case, such as "linear" within "bilinear". It is empty
+// if there is none.
+std::string_view name_within(std::string_view text, std::span<const char* const> words) {
+  const auto same_letter = [](char a, char b) { return (a | ' ') == (b | ' '); };
+  std::string_view longest = "";
+  for (const std::string_view word : words) {
+    const bool is_within =
+        std::search(text.begin(), text.end(), word.begin(), word.end(), same_letter) != text.end();
+    if (is_within && word.size() > longest.size()) longest = word;
+  }
+  return longest;
+}
+
 Status unknown_name(std::string_view text, std::span<const char* const> words) {
   constexpr std::size_t kLongestEcho = 40;
   std::array<char, 160> accepted{};
@@ -64,9 +85,11 @@ Status unknown_name(std::string_view text, std::span<const char* const> words) {
     used += std::snprintf(accepted.data() + used, accepted.size() - used, "%s%s",
                           used == 0 ? "" : ", ", word);
   }
-  return invalid("%s is \"%.*s\", but must be one of %s", words[0],
+  const std::string_view meant = name_within(text, words.subspan(1));
+  return invalid("%s is \"%.*s\", but must be one of %s%s%.*s", words[0],
                  static_cast<int>(std::min(text.size(), kLongestEcho)),
-                 text.empty() ? "" : text.data(), accepted.data());
+                 text.empty() ? "" : text.data(), accepted.data(), meant.empty() ? "" : "; try ",
+                 static_cast<int>(meant.size()), meant.data());
 }
 
 }  // namespace
@@ -104,6 +127,9 @@ RESPOOL_NAMED(RoiMode);
 RESPOOL_NAMED(RoiCoordinateMode);
 RESPOOL_NAMED(GridMode);
 RESPOOL_NAMED(PaddingMode);
+RESPOOL_NAMED(YuvMatrix);
+RESPOOL_NAMED(YuvRange);
+RESPOOL_NAMED(ChromaLocation);
 RESPOOL_NAMED(DataType);
 RESPOOL_NAMED(Target);
 

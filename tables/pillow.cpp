@@ -1,109 +1,148 @@
-// Pillow's tables. It holds the edges of a box in float32, and computes the rest in float64.
+// Pillow's Image.resize. It holds the edges of a box in float32, and computes the rest in float64.
 #include <algorithm>
-#include <cmath>
 
-#include "tables/fixed_point.hpp"
+#include "tables/errors.hpp"
 #include "tables/libraries.hpp"
+#include "tables/library_filters.hpp"
 
 namespace respool {
 namespace {
+namespace pillow {
 
-constexpr int kPillowBits = 22;
-constexpr int kPillowLowBits = 11;
+// Its weights for uint8 have 22 bits of fraction, which the kernels take in two halves.
+constexpr int kBits = 22;
+constexpr int kLowBits = 11;
 
-double pillow_step(const ResizeAxis& axis) {
+double step_of(const ResizeAxis& axis) {
   const float end = axis.boxed() ? axis.box_end : static_cast<float>(axis.in_length);
   return static_cast<double>(end - axis.box_start) / static_cast<double>(axis.out_length);
 }
 
-double pillow_weight(const Curve& curve, bool cubic, double t) {
-  if (t >= curve.radius) return 0;
-  // A cubic's weight can fall on a tie, which only the same order of operations breaks alike.
-  if (const double a = curve.shape; cubic) {
-    return t < 1 ? ((a + 2) * t - (a + 3)) * t * t + 1 : (((t - 5) * t + 8) * t - 4) * a;
-  }
-  const int whole = static_cast<int>(2 * t + 1) / 2;
-  return curve.weigh(curve, {whole, t - whole});
+double centre_of(const ResizeAxis& axis, double step, std::int64_t output) {
+  return axis.box_start + (static_cast<double>(output) + 0.5) * step;
 }
 
-// Rounds the weights in place, to units of 2^-22 of their total, and drops the zeros at each end.
-std::span<const double> round_to_units(std::span<double> weights) {
-  double total = 0;
-  for (const double weight : weights) total += weight;
-  for (double& weight : weights) {
-    const double units = total == 0 ? 0 : weight / total * (1 << kPillowBits);
-    weight = static_cast<std::int32_t>(units + (units < 0 ? -0.5 : 0.5));
-  }
-  while (weights.size() > 1 && weights.back() == 0) weights = weights.first(weights.size() - 1);
-  while (weights.size() > 1 && weights.front() == 0) weights = weights.subspan(1);
-  return weights;
+Status check(const Resize& op, std::size_t sides) {
+  if (sides <= 2) return {};
+  return refuse_for_library(op, "resizes a height and a width, but sizes changes more axes");
 }
 
+void settle_filter(Resize& op) {
+  op.antialias = op.mode != ResizeMode::nearest;
+  op.cubic_coeff_a = -0.5F;
+}
+
+bool folds_height_first(Convention convention, const ResizeAxis& height, const ResizeAxis& width) {
+  const std::int64_t lost_rows = height.in_length - height.out_length;
+  if (lost_rows <= 0) return false;
+  if (convention == Convention::pillow12) return height.in_length > 100 * width.in_length;
+  return lost_rows > 2 * (width.in_length - width.out_length);
+}
+
+bool has_room_for_alpha(const ResizeAxis& channels) {
+  return channels.in_length == 2 || channels.in_length == 4;
+}
+
+Status pose_alpha(const Picture& picture, Problem& problem) {
+  const Resize& op = picture.op;
+  // Pillow returns a copy of a picture whose size and box change nothing.
+  const bool resamples =
+      op.mode != ResizeMode::nearest &&
+      (!picture.only_copies() || std::any_of(picture.axes.begin(), picture.axes.end(),
+                                             [](const ResizeAxis& axis) { return axis.boxed(); }));
+  const bool is_uint8 = picture.input.type == DataType::uint8;
+  if (!op.alpha.has_value()) {
+    const auto axis = picture.interleaved_axis();
+    if (!is_uint8 || !resamples || !axis || !has_room_for_alpha(picture.axes[*axis])) return {};
+    return invalid(
+        "alpha is not given, but convention %s needs it for %s channels: true weighs the colours "
+        "by the last channel, as Pillow does for RGBA and LA, and false resizes each alone",
+        name(op.convention), Text(picture.axes[*axis].in_length).c_str());
+  }
+  if (!*op.alpha || !resamples) return {};
+  if (!is_uint8)
+    return refuse_for_library(op, "has alpha only in uint8, not in ", name(picture.input.type));
+  const List<std::size_t> candidates = picture.channel_axes();
+  const std::size_t* axis =
+      std::find_if(candidates.begin(), candidates.end(),
+                   [&](std::size_t each) { return has_room_for_alpha(picture.axes[each]); });
+  if (axis == candidates.end() || picture.axes[*axis].kept() != picture.axes[*axis].in_length) {
+    return invalid(
+        "alpha is true, but input shape %s has no axis of 2 or 4 channels that is neither resized "
+        "nor cropped; name it in channel_axis",
+        Text(picture.input.shape).c_str());
+  }
+  problem.alpha_axis = *axis;
+  problem.before_folds = Adjustment::premultiply;
+  problem.after_folds = Adjustment::unpremultiply;
+  return {};
+}
+
+Status pose(Picture& picture, Problem& problem) {
+  RESPOOL_TRY(pose_alpha(picture, problem));
+  const ResizeMode mode = picture.op.mode;
+  if (mode == ResizeMode::nearest || picture.only_copies()) return {};
+  const DataType type = picture.input.type;
+  if (type == DataType::uint8) {
+    problem.rounding = Rounding::whole;
+  } else if (type == DataType::uint16 &&
+             (mode == ResizeMode::cubic || mode == ResizeMode::lanczos)) {
+    // Pillow rounds there too. That moves its result by under a level, but a tie that we broke the
+    // other way could move ours by two, so we only clip.
+    problem.between_folds = Adjustment::clip;
+  } else {
+    return {};
+  }
+  const auto height = picture.find(Side::height);
+  const auto width = picture.find(Side::width);
+  const bool height_first =
+      height && width &&
+      folds_height_first(picture.op.convention, picture.axes[*height], picture.axes[*width]);
+  problem.first_fold = height_first ? height : width;
+  return {};
+}
+
+void fill_picks(const Picture& picture, const ResizeAxis& axis, std::int32_t* picks) {
+  const Inputs inputs{0, axis.in_length};
+  const double step = step_of(axis);
+  const std::int64_t first = axis.first_kept();
+  if (picture.input.type == DataType::uint16) {
+    for (std::int64_t j = 0; j < axis.kept(); ++j) {
+      picks[j] = inputs.at(centre_of(axis, step, first + j));
+    }
+    return;
+  }
+  // The errors of the running sum are part of the rule, so it starts before the crop.
+  double source = centre_of(axis, step, 0);
+  for (std::int64_t j = -first; j < axis.kept(); ++j, source += step) {
+    if (j >= 0) picks[j] = inputs.at(source);
+  }
+}
+
+const Filter* build_filter(const Picture& picture, const ResizeAxis& axis, const Problem& problem,
+                           Arena& arena) {
+  const double step = step_of(axis);
+  // Taps outside a box still read the picture.
+  const WidenedFilter widened(picture.op, {0, axis.in_length}, step);
+  const std::int64_t end = axis.first_kept() + axis.kept();
+  RealFilter real(axis.first_kept(), end, widened.most_taps(), step);
+  if (!real) return nullptr;
+  for (std::int64_t j = axis.first_kept(); j < end; ++j) {
+    widened.weigh(centre_of(axis, step, j), real[j]);
+  }
+  return problem.rounding == Rounding::whole ? real.in_whole_numbers(axis, kBits, kLowBits, arena)
+                                             : real.in_floats(axis, problem.precise, arena);
+}
+
+}  // namespace pillow
 }  // namespace
 
-const std::int32_t* build_pillow_picks(const ResizeAxis& axis, Arena& arena) {
-  auto* picks = arena.allocate<std::int32_t>(axis.kept());
-  if (picks == nullptr) return nullptr;
-  const double step = pillow_step(axis);
-  double source = axis.box_start + step / 2;
-  // The errors of the running sum are part of the rule, so it starts before the crop.
-  for (std::int64_t j = -axis.first_kept(); j < axis.kept(); ++j, source += step) {
-    if (j < 0) continue;
-    picks[j] =
-        static_cast<std::int32_t>(std::min(static_cast<std::int64_t>(source), axis.in_length - 1));
-  }
-  return picks;
-}
-
-const Filter* build_pillow_filter(const Resize& op, const ResizeAxis& axis, Arena& arena) {
-  const Curve curve = curve_of(op, axis);
-  const double step = pillow_step(axis);
-  const double support = curve.radius * std::max(step, 1.0);
-  const double per_unit = 1 / std::max(step, 1.0);
-  // Rounding may widen a window by one, and a zero follows each.
-  const std::int64_t pitch =
-      std::min(static_cast<std::int64_t>(2 * support) + 2, axis.in_length) + 1;
-  const std::int64_t outputs = axis.kept();
-  auto* counts = arena.allocate<std::int32_t>(outputs);
-  auto* sources = arena.allocate<std::int32_t>(outputs * pitch);
-  auto* real = arena.allocate<double>(pitch);
-  std::int16_t* low = allocate_fixed_weights(outputs * pitch, arena);
-  std::int16_t* high = allocate_fixed_weights(outputs * pitch, arena);
-  if (!counts || !sources || !real || !low || !high) return nullptr;
-  std::int32_t most_taps = 1;
-  for (std::int64_t j = 0; j < outputs; ++j) {
-    const double centre =
-        axis.box_start + (static_cast<double>(axis.first_kept() + j) + 0.5) * step;
-    const auto edge = [&](double place, std::int64_t least, std::int64_t most) {
-      return std::clamp(static_cast<std::int64_t>(std::trunc(place + 0.5)), least, most);
-    };
-    const std::int64_t begin = edge(centre - support, 0, axis.in_length - 1);
-    const std::int64_t end = edge(centre + support, begin + 1, axis.in_length);
-    for (std::int64_t i = begin; i < end; ++i) {
-      real[i - begin] = pillow_weight(curve, op.mode == ResizeMode::cubic,
-                                      std::fabs(static_cast<double>(i) - centre + 0.5) * per_unit);
-    }
-    const std::span units = round_to_units({real, real + (end - begin)});
-    counts[j] = static_cast<std::int32_t>(units.size());
-    most_taps = std::max(most_taps, counts[j]);
-    for (std::int64_t t = 0, entry = j * pitch; t < counts[j]; ++t, ++entry) {
-      const auto weight = SplitWeight::of(static_cast<std::int32_t>(units[t]), kPillowLowBits);
-      sources[entry] = static_cast<std::int32_t>(begin + (units.data() - real) + t);
-      low[entry] = static_cast<std::int16_t>(weight.low);
-      high[entry] = static_cast<std::int16_t>(weight.high);
-    }
-  }
-  return arena.copy(Filter{.pitch = pitch,
-                           .most_taps = most_taps,
-                           .counts = counts,
-                           .sources = sources,
-                           .fixed = {.weights = high,
-                                     .bits = kPillowBits - kPillowLowBits,
-                                     .sums = true,
-                                     .rounding = Rounding::whole,
-                                     .low_weights = low,
-                                     .low_bits = kPillowLowBits},
-                           .step = step});
-}
+const Library kPillow{.scaled_length = nullptr,
+                      .takes_box = true,
+                      .check = pillow::check,
+                      .settle_filter = pillow::settle_filter,
+                      .pose = pillow::pose,
+                      .fill_picks = pillow::fill_picks,
+                      .build_filter = pillow::build_filter};
 
 }  // namespace respool

@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "tables/checks.hpp"
-#include "tables/libraries.hpp"
 #include "tables/types.hpp"
 #include "tables/windows.hpp"
 
@@ -91,7 +90,7 @@ Status check_type(const Pooling& pooling, DataType type) {
   if (pooling.fold == Fold::max) {
     return needs(is_integer(type) || type == DataType::boolean, ", an integer type or bool");
   }
-  return needs(is_8_bit_integer(type) || is_16_bit_integer(type), " or an integer of 8 or 16 bits");
+  return needs(is_narrow_integer(type), " or an integer of 8 or 16 bits");
 }
 
 Status pose_arithmetic(const Pooling& pooling, DataType type, Problem& problem) {
@@ -141,36 +140,6 @@ bool copies(const Windows& axis, bool may_broadcast) {
   return axis.kernel == 1 && axis.in_length == axis.out_length && axis.all_full();
 }
 
-Status read_unpool(const MaxUnpool& op, const Dims& input_shape, PoolAxes& axes, Dims& shape,
-                   Dims& indexed) {
-  RESPOOL_TRY(check_enum("convention", op.convention));
-  if (is_picture_library(op.convention)) {
-    return invalid("convention is %s, but for MaxUnpool it must be frameworks or onnx",
-                   name(op.convention));
-  }
-  RESPOOL_TRY(read_kernels({.kernel_shape = op.kernel_shape,
-                            .strides = op.strides,
-                            .pads = op.pads,
-                            .output_shape = op.output_shape},
-                           input_shape, axes));
-  if (!op.output_shape.empty() && op.convention == Convention::frameworks) {
-    shape = indexed = op.output_shape;
-    return {};
-  }
-  indexed = input_shape;
-  for (std::size_t i = kFirstSpatialAxis; i < input_shape.size(); ++i) {
-    const Windows& axis = axes[i];
-    indexed[i] = axis.start(axis.in_length - 1) + axis.kernel - axis.pad_end;
-  }
-  RESPOOL_TRY(check_entries("the shape inferred from kernel_shape, strides and pads", indexed, 0));
-  shape = op.output_shape.empty() ? indexed : op.output_shape;
-  if (!std::equal(shape.begin(), shape.end(), indexed.begin(), std::greater_equal{})) {
-    return invalid("output_shape is %s, but under convention onnx it must be at least %s",
-                   Text(shape).c_str(), Text(indexed).c_str());
-  }
-  return {};
-}
-
 }  // namespace
 
 Status pool_shape(const Operator& op, const Dims& input_shape, Dims& shape) {
@@ -207,28 +176,6 @@ Status pose_pool(const Operator& op, const Layouts& layouts, Arena& arena, Probl
   }
   if (problem.with_indices) set_index_steps(input_shape, pooling.storage_order == 1, problem);
   return {};
-}
-
-Status unpool_shape(const MaxUnpool& op, const Dims& input_shape, Dims& shape) {
-  PoolAxes axes;
-  Dims indexed;
-  return read_unpool(op, input_shape, axes, shape, indexed);
-}
-
-Status pose_unpool(const MaxUnpool& op, const Layouts& layouts, Problem& problem) {
-  PoolAxes axes;
-  Dims shape;
-  RESPOOL_TRY(read_unpool(op, layouts.input.shape, axes, shape, problem.indexed_shape));
-  RESPOOL_TRY(check_same_shape("output shape", layouts.output.shape, shape));
-  RESPOOL_TRY(check_same_type(layouts));
-  if (!layouts.indices) return invalid("indices is absent, but MaxUnpool needs it");
-  problem.fold = Fold::unpool;
-  for (const Windows& axis : std::span(axes).first(shape.size())) {
-    problem.cell_shape.push_back(axis.kernel == axis.stride && axis.pad_begin == 0 ? axis.kernel
-                                                                                   : 0);
-  }
-  problem.with_indices = true;
-  return check_same_shape("indices shape", layouts.indices->shape, layouts.input.shape);
 }
 
 }  // namespace respool

@@ -1,15 +1,12 @@
-// The pooling operators, and MaxUnpool, as Problems.
+// The pooling operators as Problems.
 #pragma once
 
 #include "tables/problem.hpp"
 
 namespace respool {
 
-// `op` is any operator but Resize and MaxUnpool.
+// `op` is one of the max, average and Lp pools.
 Status pool_shape(const Operator& op, const Dims& input_shape, Dims& shape);
 Status pose_pool(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem);
-
-Status unpool_shape(const MaxUnpool& op, const Dims& input_shape, Dims& shape);
-Status pose_unpool(const MaxUnpool& op, const Layouts& layouts, Problem& problem);
 
 }  // namespace respool

@@ -6,6 +6,13 @@
 #include <cmath>
 #include <cstdint>
 
+// The build turns these modes off after a host's own flags. This catches one that came later still.
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || \
+    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||                     \
+    defined(__NO_SIGNED_ZEROS__) || defined(_M_FP_FAST)
+#error "Fast math would change respool's answers. End its flags with -fno-fast-math or /fp:precise."
+#endif
+
 #if (defined(__GNUC__) || defined(__clang__)) && !defined(RESPOOL_PORTABLE)
 #define RESPOOL_GNU 1
 #else
@@ -13,8 +20,14 @@
 #endif
 
 #if !RESPOOL_GNU
+#if defined(_MSC_VER) && !defined(__clang__)
+// Unlike __forceinline, the attribute can also mark a lambda.
+#define RESPOOL_ALWAYS_INLINE [[msvc::forceinline]]
+#define RESPOOL_NOINLINE [[msvc::noinline]]
+#else
 #define RESPOOL_ALWAYS_INLINE
 #define RESPOOL_NOINLINE
+#endif
 #define RESPOOL_COLD
 #define RESPOOL_PRINTF(...)
 #else
@@ -58,6 +71,14 @@ RESPOOL_ALWAYS_INLINE inline T* opaque(T* address) {
   asm("" : "+r"(address));
 #endif
   return address;
+}
+
+// Keeps a vector in a register. On x86, GCC would otherwise load it again for each use.
+template <class T>
+RESPOOL_ALWAYS_INLINE inline void hold_in_register([[maybe_unused]] T& vector) {
+#if RESPOOL_GNU && !defined(__clang__) && defined(__x86_64__)
+  asm("" : "+v"(vector));
+#endif
 }
 
 // a * b + c, rounded once.

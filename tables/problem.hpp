@@ -25,6 +25,17 @@ enum class Finish {
   root,        // Lp.
   divide,      // Integer average.
   requantize,  // Quantised average.
+  argmax,      // The index of the greatest along the channels.
+  threshold,   // Whether it exceeds a constant.
+};
+
+// What a library does to each value before, between or after its folds.
+enum class Adjustment : std::uint8_t {
+  none,
+  premultiply,    // Multiplies each uint8 colour by its pixel's alpha.
+  unpremultiply,  // Divides by it again.
+  clip,           // To the range of the input's type.
+  round,          // To a whole number, half to even.
 };
 
 // The middle of a long axis: outputs [first, first + outputs) come `count` times in a row, each
@@ -70,16 +81,27 @@ struct Problem {
   // Whether float32 is too narrow to compute in.
   bool precise = false;
   bool with_indices = false;
-  // If it is not fine, the filters are in fixed point already, and `first_fold` is the axis that
-  // must be folded first.
+  // If it is not fine, the filters are in fixed point already.
   Rounding rounding = Rounding::fine;
-  std::size_t first_fold = 0;
+  // The axis that must be folded first, where the order changes a library's result.
+  std::optional<std::size_t> first_fold{};
+  Adjustment before_folds = Adjustment::none;
+  Adjustment between_folds = Adjustment::none;
+  Adjustment after_folds = Adjustment::none;
+  // The axis whose last element is alpha, if the colours are premultiplied.
+  std::optional<std::size_t> alpha_axis{};
   // Sums: each is divided by its window's divisor, or adds up |x|^power.
   bool mean = false;
   std::optional<double> power{};
   Quantization quantization{};
+  double threshold = 0;
+  // Whether it runs tile for tile with other problems. Then no axis may be merged, flipped or cut
+  // into Repeats, since that would move its tiles.
+  bool in_step = false;
+  // The list, if it has any entries, stands for the single value.
   double extrapolation_value = 0;
-  // Finish::affine. The axis is absent when all channels share their scale and bias.
+  std::span<const double> extrapolation_values{};
+  // The axis that argmax reduces, or along which the lists have an entry for each step.
   std::optional<std::size_t> channel_axis{};
   std::span<const float> channel_scale{};
   std::span<const float> channel_bias{};
@@ -88,6 +110,13 @@ struct Problem {
   // Its window, with zero on each axis that windows do not tile from the first element.
   Dims cell_shape{};
 
+  [[nodiscard]] double extrapolation_of(std::int64_t channel) const {
+    if (extrapolation_values.empty()) return extrapolation_value;
+    return extrapolation_values[extrapolation_values.size() == 1 ? 0 : channel];
+  }
+  [[nodiscard]] bool gives_labels() const {
+    return finish == Finish::argmax || finish == Finish::threshold;
+  }
   [[nodiscard]] float scale_of(std::int64_t channel) const {
     return channel_scale.empty() ? 1 : channel_scale[channel_scale.size() == 1 ? 0 : channel];
   }
@@ -100,8 +129,8 @@ struct Problem {
 // Without one, each copy costs all the other folds again.
 bool broadcast_is_costly(const Dims& input, const Dims& output);
 
-// Checks an operator that does not sample against checked layouts. Tables are built only for a
-// non-empty output.
+// Checks an operator that neither samples nor reads a frame against checked layouts. Tables are
+// built only for a non-empty output.
 Status pose(const Operator& op, const Layouts& layouts, Arena& arena, Problem& problem);
 
 }  // namespace respool

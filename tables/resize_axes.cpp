@@ -24,6 +24,10 @@ Status check_modes(const Resize& op) {
   if (op.mode == ResizeMode::cubic && !std::isfinite(op.cubic_coeff_a)) {
     return invalid("cubic_coeff_a is %g, but must be finite", op.cubic_coeff_a);
   }
+  if (op.alpha.value_or(false) && library_of(op.convention) != &kPillow) {
+    return invalid("alpha is true, but needs convention pillow or pillow12, not %s",
+                   name(op.convention));
+  }
   if (op.lanczos_radius < 2 || op.lanczos_radius > 8) {
     return invalid("lanczos_radius is %s, but must lie in [2, 8]", Text(op.lanczos_radius).c_str());
   }
@@ -80,8 +84,32 @@ Status set_length(const char* attribute, Int128 length, ResizeAxis& axis) {
   return {};
 }
 
+Status check_one_for_each_axis(const char* attribute, std::size_t count, const Resize& op,
+                               const Dims& listed) {
+  if (count == listed.size() || !op.axes.empty())
+    return check_count(attribute, count, listed.size());
+  return invalid(
+      "%s has %zu entries, but needs %zu, one for each axis of the input; to resize only some, "
+      "name them in axes",
+      attribute, count, listed.size());
+}
+
+// The length that a library gives the axis. It multiplies in float64.
+Status scale_as_library(const Library& library, const Scale& given, ResizeAxis& axis) {
+  axis.factor =
+      !given.is_fraction && given.float64 > 0
+          ? given.float64
+          : static_cast<double>(axis.scale.numerator) / static_cast<double>(axis.scale.denominator);
+  const double length = library.scaled_length(static_cast<double>(axis.in_length) * axis.factor);
+  return set_length("scales", static_cast<std::int64_t>(std::min(length, 0x1p62)), axis);
+}
+
 Status apply_scales(const Resize& op, const Dims& listed, ResizeAxes& axes) {
-  RESPOOL_TRY(check_count("scales", op.scales.size(), listed.size()));
+  const Library* library = library_of(op.convention);
+  if (library != nullptr && library->scaled_length == nullptr) {
+    return invalid("scales is given, but convention %s needs sizes", name(op.convention));
+  }
+  RESPOOL_TRY(check_one_for_each_axis("scales", op.scales.size(), op, listed));
   if (op.keep_aspect_ratio_policy != AspectPolicy::stretch) {
     return invalid("keep_aspect_ratio_policy is %s, but with scales it must be stretch",
                    name(op.keep_aspect_ratio_policy));
@@ -90,7 +118,8 @@ Status apply_scales(const Resize& op, const Dims& listed, ResizeAxes& axes) {
     ResizeAxis& axis = axes[listed[i]];
     RESPOOL_TRY(read_scale(op.scales[i], op.convention, axis.scale));
     const Int128 length = Int128{axis.in_length} * axis.scale.numerator / axis.scale.denominator;
-    RESPOOL_TRY(set_length("scales", length, axis));
+    RESPOOL_TRY(library != nullptr ? scale_as_library(*library, op.scales[i], axis)
+                                   : set_length("scales", length, axis));
   }
   return {};
 }
@@ -114,7 +143,7 @@ Status keep_aspect_ratio(AspectPolicy policy, const Dims& listed, ResizeAxes& ax
 }
 
 Status apply_sizes(const Resize& op, const Dims& listed, ResizeAxes& axes) {
-  RESPOOL_TRY(check_count("sizes", op.sizes.size(), listed.size()));
+  RESPOOL_TRY(check_one_for_each_axis("sizes", op.sizes.size(), op, listed));
   RESPOOL_TRY(check_entries("sizes", op.sizes, 0));
   for (std::size_t i = 0; i < listed.size(); ++i) {
     ResizeAxis& axis = axes[listed[i]];
@@ -149,6 +178,7 @@ Status read_resize_axes(const Resize& op, const Dims& input_shape, ResizeAxes& a
   }
   Dims listed;
   RESPOOL_TRY(read_axes(op.axes, static_cast<std::int64_t>(rank), listed));
+  for (const std::int64_t axis : listed) axes[axis].named = listed.size() < rank;
   if (op.sizes.empty() == op.scales.empty()) {
     return invalid("exactly one of sizes and scales is needed, but %s given",
                    op.sizes.empty() ? "neither was" : "both were");
@@ -163,7 +193,8 @@ Status read_resize_axes(const Resize& op, const Dims& input_shape, ResizeAxes& a
                      Text(axes[axis].out_length).c_str(), axis, Text(input_shape).c_str());
     }
   }
-  return is_picture_library(op.convention) ? read_picture(op, listed, axes) : Status{};
+  const Library* library = library_of(op.convention);
+  return library != nullptr ? read_picture(*library, op, listed, axes) : Status{};
 }
 
 }  // namespace respool

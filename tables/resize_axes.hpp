@@ -10,8 +10,8 @@
 
 namespace respool {
 
-// What an axis is to a picture library.
-enum class Side { none, height, width };
+// What an axis is to the library that a convention names.
+enum class Side { none, depth, height, width };
 
 struct ResizeAxis {
   std::int64_t in_length = 0;
@@ -28,6 +28,10 @@ struct ResizeAxis {
   std::int64_t crop_begin = 0;
   std::int64_t crop_end = 0;
   Side side = Side::none;
+  // The entry of `scales` as that library is given it, or zero.
+  double factor = 0;
+  // Whether `axes` singles it out, by naming it and leaving out some other.
+  bool named = false;
 
   friend bool operator==(const ResizeAxis&, const ResizeAxis&) = default;
 

@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "tables/built_types.hpp"
 #include "tables/errors.hpp"
 #include "tables/filters.hpp"
 #include "tables/libraries.hpp"
+#include "tables/short_sums.hpp"
 #include "tables/slices.hpp"
 #include "tables/types.hpp"
 
@@ -19,10 +21,12 @@ void place(const ResizeAxis& axis, std::int64_t first, std::int64_t count, AxisT
 
 class TableMaker {
  public:
-  TableMaker(const Resize& op, const ResizeAxes& axes, const Layouts& layouts, Arena& arena,
-             Problem& problem)
+  // `picture` is set if the convention names a library, and then has the same `op` and `axes`.
+  TableMaker(const Resize& op, const ResizeAxes& axes, const Picture* picture,
+             const Layouts& layouts, Arena& arena, Problem& problem)
       : op_(op),
         axes_(axes.data(), layouts.input.shape.size()),
+        picture_(picture),
         layouts_(layouts),
         arena_(arena),
         problem_(problem) {}
@@ -36,7 +40,28 @@ class TableMaker {
       keeps_any &= axis.kept() > 0;
     }
     if (!keeps_any) return {};
-    RESPOOL_TRY(check_size());
+    double taps = 0;
+    RESPOOL_TRY(check_size(taps));
+    // Each tap's rounding in float32 can move a 16-bit result by 0.004, and 0.1 is all that it has.
+    const DataType type = layouts_.output.type;
+    if (problem_.precise || problem_.gives_labels() || !is_16_bit_sample(type) || taps <= 16)
+      return build_all();
+    if (!follows_library() && taps <= kMostTapsInShortSums) {
+      const Problem unbuilt = problem_;
+      bool accurate = false;
+      RESPOOL_TRY(build_all());
+      // A table that lists its Repeats once does not show where each of them has its parts.
+      if (problem_.repeats.count == 0)
+        RESPOOL_TRY(shorten_sums(problem_.axes, type, arena_, accurate));
+      if (accurate) return {};
+      problem_ = unbuilt;
+    }
+    problem_.precise = true;
+    return build_all();
+  }
+
+ private:
+  Status build_all() {
     const std::optional<std::size_t> longest = axis_to_repeat();
     problem_.repeated_axis = longest.value_or(0);
     for (std::size_t i = 0; i < axes_.size(); ++i) {
@@ -49,11 +74,7 @@ class TableMaker {
     return {};
   }
 
- private:
-  [[nodiscard]] bool follows_library() const {
-    return is_picture_library(op_.convention) &&
-           (op_.mode == ResizeMode::nearest || problem_.rounding != Rounding::fine);
-  }
+  [[nodiscard]] bool follows_library() const { return picture_ != nullptr; }
 
   [[nodiscard]] bool needs_table(const ResizeAxis& axis) const {
     // Truncation changes even a sample that has all the weight.
@@ -61,21 +82,19 @@ class TableMaker {
     return !axis.copied() && (axis.in_length > 1 || problem_.rounding == Rounding::whole);
   }
 
-  // Refuses tables past the limit, and notes whether their taps outgrow float32.
-  Status check_size() {
+  // Refuses tables past the limit, and adds up the widths of the filters.
+  Status check_size(double& taps) {
     double entries = 0;
-    double taps = 0;
     for (const ResizeAxis& axis : axes_) {
-      if (!needs_table(axis) || axis.scale.numerator == 0) continue;
+      if (!needs_table(axis)) continue;
+      if (axis.scale.numerator == 0) {
+        return unsupported("scales has an entry below 2^-38, which allows only an empty output");
+      }
       const double width = curve_of(op_, axis).width();
-      const bool sums_from_start =
-          op_.convention == Convention::pillow && op_.mode == ResizeMode::nearest;
-      entries +=
-          static_cast<double>(axis.kept() + (sums_from_start ? axis.first_kept() : 0)) * width;
+      // A library's table may depend on the outputs that the crop drops.
+      entries += static_cast<double>(follows_library() ? axis.out_length : axis.kept()) * width;
       taps += width;
     }
-    // Each tap's rounding in float32 can move a 16-bit result by 0.004, and 0.1 is all that it has.
-    problem_.precise |= is_16_bit_integer(layouts_.output.type) && taps > 16;
     if (entries <= kMostTableEntries) return {};
     return unsupported("%s needs %.3g table entries for output shape %s, but the limit is 2^28",
                        op_.sizes.empty() ? "scales" : "sizes", entries,
@@ -85,7 +104,7 @@ class TableMaker {
   // The longest, if there is room for one more axis over its repeats. Channels have their own
   // factors, and a library's floats have no period.
   [[nodiscard]] std::optional<std::size_t> axis_to_repeat() const {
-    if (axes_.size() == kMaxRank || follows_library()) return std::nullopt;
+    if (axes_.size() == kMaxRank || follows_library() || problem_.in_step) return std::nullopt;
     std::optional<std::size_t> longest;
     std::int64_t to_reach = kShortestRepeatedAxis;
     for (std::size_t i = 0; i < axes_.size(); ++i) {
@@ -139,12 +158,13 @@ class TableMaker {
   }
 
   Status build_for_library(const ResizeAxis& axis, AxisTable& table) {
-    const bool pillow = op_.convention == Convention::pillow;
+    const Library& library = *library_of(op_.convention);
     if (op_.mode == ResizeMode::nearest) {
-      table.picks = pillow ? build_pillow_picks(axis, arena_) : build_opencv_picks(axis, arena_);
+      auto* picks = arena_.allocate<std::int32_t>(axis.kept());
+      if (picks != nullptr) library.fill_picks(*picture_, axis, picks);
+      table.picks = picks;
     } else {
-      table.filter =
-          pillow ? build_pillow_filter(op_, axis, arena_) : build_opencv_filter(axis, arena_);
+      table.filter = library.build_filter(*picture_, axis, problem_, arena_);
       // Kernels take taps in pairs, and a stride of zero makes a lone input its own neighbour.
       table.in_length = std::max<std::int64_t>(table.in_length, 2);
     }
@@ -166,6 +186,7 @@ class TableMaker {
 
   const Resize& op_;
   std::span<const ResizeAxis> axes_;
+  const Picture* picture_;
   const Layouts& layouts_;
   Arena& arena_;
   Problem& problem_;
@@ -175,10 +196,12 @@ class TableMaker {
 
 Status build_resize_tables(const Resize& op, const ResizeAxes& axes, const Layouts& layouts,
                            Arena& arena, Problem& problem) {
-  problem.rounding = library_rounding(op, layouts.input.type, axes);
-  if (problem.rounding != Rounding::fine)
-    problem.first_fold = first_library_fold(op.convention, axes);
-  return TableMaker(op, axes, layouts, arena, problem).run();
+  const Library* library = library_of(op.convention);
+  if (library == nullptr) return TableMaker(op, axes, nullptr, layouts, arena, problem).run();
+  Picture picture{op, layouts.input, axes};
+  library->settle_filter(picture.op);
+  RESPOOL_TRY(library->pose(picture, problem));
+  return TableMaker(picture.op, picture.axes, &picture, layouts, arena, problem).run();
 }
 
 }  // namespace respool

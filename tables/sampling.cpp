@@ -75,10 +75,8 @@ Status check_batch_indices(const std::optional<Layout>& indices, std::int64_t bo
 
 }  // namespace
 
-Result<Dims> sampled_shape(const Operator& op, const Dims& input_shape,
-                           const Dims& coordinates_shape) noexcept {
-  if (!samples(op))
-    return invalid("coordinates is given, but only RoiAlign and GridSample take it");
+Result<Dims> sampling_shape(const Operator& op, const Dims& input_shape,
+                            const Dims& coordinates_shape) {
   RESPOOL_TRY(check_shape("input shape", input_shape));
   RESPOOL_TRY(check_shape("coordinates shape", coordinates_shape));
   Dims shape;
@@ -105,7 +103,7 @@ Status check_sampling(const Operator& op, const Layouts& layouts) {
     return invalid("coordinates is absent, but the operator needs its %s there",
                    coordinates_name(op));
   }
-  const Result<Dims> shape = sampled_shape(op, layouts.input.shape, layouts.coordinates->shape);
+  const Result<Dims> shape = sampling_shape(op, layouts.input.shape, layouts.coordinates->shape);
   RESPOOL_TRY(shape.status());
   RESPOOL_TRY(check_same_shape("output shape", layouts.output.shape, *shape));
   RESPOOL_TRY(check_float("input", layouts.input.type));

@@ -20,6 +20,10 @@ inline const char* coordinates_name(const Operator& op) {
   return std::holds_alternative<RoiAlign>(op) ? "rois" : "grid";
 }
 
+// The output shape of an operator that samples.
+Result<Dims> sampling_shape(const Operator& op, const Dims& input_shape,
+                            const Dims& coordinates_shape);
+
 // Checks an operator that samples against checked layouts.
 Status check_sampling(const Operator& op, const Layouts& layouts);
 

@@ -10,6 +10,9 @@ namespace respool {
 // Filters this short give every output the same number of taps.
 inline constexpr int kMostUniformTaps = 8;
 
+// See Filter::short_sums.
+inline constexpr int kShortSum = 8;
+
 // How the folds of an 8-bit resize round. The last two are how other libraries do.
 enum class Rounding {
   fine,       // Between folds, to a fraction of a level.
@@ -50,6 +53,16 @@ struct Filter {
   double step = 0;
   // The largest sum of absolute weights: how much an error in the input can grow.
   double gain = 0;
+  // Whether a sum is taken in parts, one for each aligned run of kShortSum sources, which are then
+  // added in float32. Small parts round less, which lets a long filter over 16-bit integers keep
+  // its accuracy without float64. It is never set for a uniform filter. If it is set, each output's
+  // sources are adjacent, and some weights may be zero.
+  bool short_sums = false;
+
+  [[nodiscard]] bool ends_short_sum(std::int64_t output, std::int32_t tap) const {
+    const std::int32_t* own = sources + output * pitch + tap;
+    return tap + 1 == counts[output] || own[1] / kShortSum != own[0] / kShortSum;
+  }
 
   [[nodiscard]] bool uniform() const { return most_taps <= kMostUniformTaps; }
 };

@@ -45,8 +45,15 @@ constexpr bool is_8_bit_integer(DataType type) {
   return type == DataType::uint8 || type == DataType::int8;
 }
 
+// The 8-bit sample at mid-range.
+constexpr int middle_of(DataType type) { return type == DataType::uint8 ? 128 : 0; }
+
 constexpr bool is_16_bit_integer(DataType type) {
   return type == DataType::uint16 || type == DataType::int16;
+}
+
+constexpr bool is_narrow_integer(DataType type) {
+  return is_8_bit_integer(type) || is_16_bit_integer(type);
 }
 
 constexpr bool is_64_bit_integer(DataType type) {
@@ -61,6 +68,16 @@ constexpr bool fits_float32(DataType type) {
 // Whether the kernels that compute in float32 load the type themselves.
 constexpr bool loads_as_float32(DataType type) {
   return is_8_bit_integer(type) || (is_float(type) && type != DataType::float64);
+}
+
+// Most vector kernels have float32 on one side.
+constexpr bool converts_one_side(DataType src, DataType dst) {
+  return loads_as_float32(src) && loads_as_float32(dst) &&
+         (src == DataType::float32 || dst == DataType::float32);
+}
+
+constexpr bool converts_one_side_or_none(DataType src, DataType dst) {
+  return src == dst || converts_one_side(src, dst);
 }
 
 // Calls `use` with a zero of the C++ type behind an integer DataType. False for any other type.

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "tests/suite.hpp"
+#include "tests/support/generate.hpp"
+#include "tests/support/random.hpp"
 
 namespace respool::test {
 namespace {
@@ -154,6 +156,52 @@ TEST_P(Accuracy, LongSumsDoNotDrift) {
   }
 }
 
+// Samples near the top of the range round worst in float32. Some of these filters are short enough
+// for it and some need float64. At a whole ratio, some of their weights are zero.
+TEST_P(Accuracy, LongFiltersOverSixteenBitsStayWithinALevel) {
+  Random random(1);
+  for (const DataType type : {uint16, int16}) {
+    Tensor input(type, {1, 1, 105, 165});
+    for (std::int64_t i = 0, n = input.size(); i < n; ++i) {
+      const auto below = static_cast<double>(random.between(0, random.one_in(20) ? 65535 : 300));
+      input.set(i, oracle::highest(type) - below);
+    }
+    using enum ResizeMode;
+    for (const ResizeMode mode : {linear, cubic, lanczos, area}) {
+      for (const Dims& sizes : {Dims{35, 55}, Dims{22, 19}, Dims{9, 13}, Dims{3, 5}}) {
+        const Resize op{.sizes = sizes, .axes = {2, 3}, .mode = mode, .antialias = mode != area};
+        EXPECT_TRUE(keeps_promises(dense_case(op, input)));
+      }
+    }
+  }
+}
+
+// So long a filter takes its rows in bands, and the last of those may be narrower than a vector.
+TEST_P(Accuracy, ThumbnailsOfBytesKeepThePromises) {
+  Random random(1);
+  for (const std::int64_t width : {513, 810}) {
+    const Tensor input = random_data(random, Family::linear, uint8, {1, 1, 1400, width});
+    const Resize op{.sizes = {3}, .axes = {2}, .mode = ResizeMode::cubic, .antialias = true};
+    EXPECT_TRUE(keeps_promises(dense_case(op, input)));
+  }
+}
+
+// The sources of neighbouring outputs nearly fill, or overflow, what a kernel holds of a strip.
+TEST_P(Accuracy, StrongShrinksOfRowsGivePyTorchsBytes) {
+  Random random(1);
+  const Tensor input = random_data(random, Family::linear, uint8, {1, 3, 17, 1500});
+  for (const bool antialias : {false, true}) {
+    for (const std::int64_t width : {5, 6, 7, 13, 18, 19, 20, 21, 41}) {
+      const Resize op{.sizes = {17, width},
+                      .axes = {2, 3},
+                      .mode = ResizeMode::linear,
+                      .antialias = antialias,
+                      .convention = Convention::pytorch};
+      EXPECT_TRUE(keeps_promises(dense_case(op, input, Channels::last)));
+    }
+  }
+}
+
 // These sums pass 2^16, where short accumulators wrap, and 2^24, where float32 stops counting.
 TEST_P(Accuracy, LongIntegerSumsStayExact) {
   for (const std::int64_t side : {18, 300}) {
@@ -164,6 +212,43 @@ TEST_P(Accuracy, LongIntegerSumsStayExact) {
     for (const Channels channels : kBothLayouts) {
       EXPECT_EQ(outcome_of(dense_case(GlobalAveragePool{}, input, channels)).output.values(),
                 (std::vector<double>{254, 255}));
+    }
+  }
+}
+
+// Samples of two neighbouring levels put every mean on or near a tie. The windows lie on both sides
+// of each count of terms at which the sums take wider lanes.
+TEST_P(Accuracy, MeansOf16BitIntegersRoundExactlyAtTheEndsOfTheirRange) {
+  Random random(1);
+  for (const Dims& kernel : {Dims{2, 2},
+                             {3, 3},
+                             {5, 5},
+                             {7, 7},
+                             {15, 17},
+                             {16, 16},
+                             {128, 256},
+                             {182, 182},
+                             {300, 5},
+                             {260, 130}}) {
+    const bool is_small = kernel[0] < 100;
+    const std::int64_t pad = is_small ? kernel[0] / 2 : 0;
+    const std::int64_t spare = is_small ? 20 : 3;
+    const std::int64_t plane = (kernel[0] + spare) * (kernel[1] + spare);
+    for (const DataType type : {uint16, int16}) {
+      const std::int64_t count = is_small ? 17 : 2;
+      Tensor input(type, {1, count, kernel[0] + spare, kernel[1] + spare});
+      for (std::int64_t i = 0; i < count * plane; ++i) {
+        const std::int64_t channel = i / plane;
+        const std::int64_t pair = channel / 2;
+        const auto inwards = static_cast<double>(pair * 1001 + random.between(0, 1));
+        input.set(
+            i, channel % 2 == 0 ? oracle::highest(type) - inwards : oracle::lowest(type) + inwards);
+      }
+      for (const Channels channels : kBothLayouts) {
+        const AveragePool op{.kernel_shape = kernel, .pads = {pad, pad, pad, pad}};
+        EXPECT_TRUE(keeps_promises(dense_case(op, input, channels)));
+        EXPECT_TRUE(keeps_promises(dense_case(GlobalAveragePool{}, input, channels)));
+      }
     }
   }
 }

@@ -6,26 +6,19 @@ namespace respool::test {
 namespace {
 
 Status run_once(const CCall& call, const Buffers& buffers) {
-  return call.with_buffers(respool_run, respool_run_sampling, buffers, [&](auto run, auto* b) {
-    return call_c(run, &call.op, &call.layouts, b, &call.execution);
-  });
+  const respool_buffers in_c = buffers_in_c(buffers);
+  return call_c(respool_run, &call.op, &call.layouts, &in_c, &call.execution);
 }
 
-Status run_with_scratch(const CCall& call, const respool_plan* plan, const Buffers& buffers,
-                        bool by_tasks) {
+Status run_with_scratch(const respool_plan* plan, const Buffers& buffers, bool by_tasks) {
+  const respool_buffers in_c = buffers_in_c(buffers);
   const GuardedBytes memory(respool_plan_scratch_size(plan));
   const std::span<std::byte> scratch = memory.bytes();
-  if (!by_tasks) {
-    return call.with_buffers(
-        respool_plan_run_inline, respool_plan_run_inline_sampling, buffers,
-        [&](auto run, auto* b) { return call_c(run, plan, b, scratch.data(), scratch.size()); });
-  }
+  if (!by_tasks)
+    return call_c(respool_plan_run_inline, plan, &in_c, scratch.data(), scratch.size());
   Status status;
   for (std::size_t task = respool_plan_task_count(plan); status && task-- > 0;) {
-    status = call.with_buffers(respool_plan_run_task, respool_plan_run_task_sampling, buffers,
-                               [&](auto run, auto* b) {
-                                 return call_c(run, plan, task, b, scratch.data(), scratch.size());
-                               });
+    status = call_c(respool_plan_run_task, plan, task, &in_c, scratch.data(), scratch.size());
   }
   return status;
 }
@@ -47,10 +40,8 @@ void expect_right_in_c(const Case& c, Target target) {
   };
   EXPECT_EQ(fault([&](const Buffers& b) { return run_once(call, b); }), "");
   EXPECT_EQ(fault([&](const Buffers& b) { return call.plan_and_run(b); }), "");
-  EXPECT_EQ(fault([&](const Buffers& b) { return run_with_scratch(call, plan.get(), b, false); }),
-            "");
-  EXPECT_EQ(fault([&](const Buffers& b) { return run_with_scratch(call, plan.get(), b, true); }),
-            "");
+  EXPECT_EQ(fault([&](const Buffers& b) { return run_with_scratch(plan.get(), b, false); }), "");
+  EXPECT_EQ(fault([&](const Buffers& b) { return run_with_scratch(plan.get(), b, true); }), "");
 }
 
 RESPOOL_SUITE_ON_TARGETS(CInterface);

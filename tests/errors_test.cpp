@@ -112,7 +112,7 @@ TEST(Errors, BoxAndCrop) {
 }
 
 TEST(Errors, WhatAPictureLibrarySettles) {
-  for (const Convention library : {Convention::pillow, Convention::opencv}) {
+  for (const Convention library : {Convention::pillow, Convention::pillow12, Convention::opencv}) {
     const auto expect_settled = [&](const char* cause, Resize op) {
       if (op.sizes.empty() && op.scales.empty()) op.sizes = kSizes;
       op.mode = ResizeMode::cubic;
@@ -125,10 +125,49 @@ TEST(Errors, WhatAPictureLibrarySettles) {
     expect_settled("exclude_outside", {.exclude_outside = true});
     expect_settled("cubic_coeff_a", {.cubic_coeff_a = -0.5F});
     expect_settled("lanczos_radius", {.lanczos_radius = 4});
-    expect_settled("scales", {.scales = {1, 1, 2, 2}});
+    if (library != Convention::opencv) expect_settled("scales", {.scales = {1, 1, 2, 2}});
     expect_settled("a height and a width", {.sizes = {1, 2, 3, 4}});
     expect_settled("a height and a width", {.sizes = {3}, .axes = {2}});
     expect_invalid("convention", MaxUnpool{.kernel_shape = {2, 2}, .convention = library});
+  }
+}
+
+TEST(Errors, AlphaIsNeverGuessed) {
+  Resize op{.sizes = {3, 4},
+            .axes = {0, 1},
+            .mode = ResizeMode::linear,
+            .convention = Convention::pillow};
+  for (const std::int64_t channels : {2, 4}) {
+    expect_refused("alpha", op, {{uint8, {6, 8, channels}}, {uint8, {3, 4, channels}}});
+  }
+  op.alpha = true;
+  expect_refused("2 or 4 channels", op, {{uint8, {6, 8, 3}}, {uint8, {3, 4, 3}}});
+  op.axes = {1, 2};
+  expect_refused("channel_axis", op, {{uint8, {4, 6, 8}}, {uint8, {4, 3, 4}}});
+  expect_invalid("alpha", Resize{.sizes = kSizes, .alpha = true});
+}
+
+TEST(Errors, TheDefaultChannelAxisIsNeverOneThatIsResized) {
+  const std::array three{1.0F, 2.0F, 3.0F};
+  for (const std::int64_t height : {6, 3}) {
+    const Layouts layouts{{uint8, {3, height, 6}}, {float32, {3, 3, 3}}};
+    expect_refused("channel_axis", Resize{.sizes = {3, 3}, .axes = {1, 2}, .channel_scale = three},
+                   layouts);
+    expect_refused("channel_axis", Resize{.sizes = {3, 3}, .axes = {1, 2}, .channel_bias = three},
+                   layouts);
+  }
+}
+
+TEST(Errors, MessagesGiveTheRemedy) {
+  expect_invalid("name them in axes", Resize{.sizes = {3, 4}});
+  expect_invalid("name them in axes", Resize{.scales = {2, 2}});
+  const std::array two{1.0F, 2.0F};
+  expect_refused("channel_axis", Resize{.sizes = kSizes, .channel_scale = two},
+                 {{uint8, kShape}, {float32, kSizes}});
+  for (const auto& [given, meant] : {std::pair{"bilinear", "try linear"},
+                                     {"BICUBIC", "try cubic"},
+                                     {"INTER_AREA", "try area"}}) {
+    EXPECT_TRUE(fails_with(parse<ResizeMode>(given).status(), StatusCode::invalid_argument, meant));
   }
 }
 

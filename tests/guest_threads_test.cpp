@@ -1,8 +1,10 @@
 // respool's threads inside a host: forks, floating-point modes, the environment's cap and arenas.
-// Only children call respool, so each starts with one thread and an untouched oneTBB.
+// Only other processes call respool, so each starts with one thread and an untouched oneTBB.
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
 #include <cfenv>
 #include <cstdlib>
 #include <cstring>
@@ -16,6 +18,7 @@
 
 #include "tests/suite.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/traps.hpp"
 
 namespace respool::test {
 namespace {
@@ -24,16 +27,21 @@ constexpr int kSide = 400;
 constexpr int kChannels = 16;
 
 // Averages 3x3 windows of a tensor that is large enough for several threads.
-std::vector<float> pool(int threads, float scale = 1) {
+Result<Plan> plan_pool(int threads) {
+  const Layout layout{DataType::float32, {1, kChannels, kSide, kSide}};
+  return Plan::create(AveragePool{.kernel_shape = {3, 3}, .pads = {1, 1, 1, 1}}, {layout, layout},
+                      {.threads = threads});
+}
+
+std::vector<float> pool(const Plan& plan, float scale = 1) {
   std::vector<float> x(kChannels * kSide * kSide);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = scale * static_cast<float>(1 + i % 11);
   std::vector<float> y(x.size());
-  const Layout layout{DataType::float32, {1, kChannels, kSide, kSide}};
-  const Status status = run(AveragePool{.kernel_shape = {3, 3}, .pads = {1, 1, 1, 1}},
-                            {x.data(), layout}, {y.data(), layout}, {.threads = threads});
-  EXPECT_STREQ(status.message(), "");
+  EXPECT_STREQ(plan.run({x.data(), y.data()}).message(), "");
   return y;
 }
+
+std::vector<float> pool(int threads, float scale = 1) { return pool(*plan_pool(threads), scale); }
 
 bool same_bits(const std::vector<float>& a, const std::vector<float>& b) {
   return std::memcmp(a.data(), b.data(), a.size() * sizeof(float)) == 0;
@@ -64,7 +72,7 @@ class HostsThreads : public testing::Test {
 };
 
 TEST_F(HostsThreads, AChildForkedAfterAThreadedCallStartsNone) {
-  in_child([] {
+  in_new_process([] {
     const std::vector<float> expected = pool(0);
     const auto expect_inline = [&] {
       const std::ptrdiff_t before = thread_count();
@@ -81,7 +89,7 @@ TEST_F(HostsThreads, AChildForkedAfterAThreadedCallStartsNone) {
 
 // The parent has no workers yet, so a child that used oneTBB would be seen to start them.
 TEST_F(HostsThreads, AChildStaysOutOfASchedulerThatItsParentEntered) {
-  in_child([] {
+  in_new_process([] {
     ASSERT_FALSE(starts_threads(0, 1));
     in_child([] {
       in_child([] { EXPECT_FALSE(starts_threads(0)) << "in a grandchild"; });
@@ -92,16 +100,48 @@ TEST_F(HostsThreads, AChildStaysOutOfASchedulerThatItsParentEntered) {
   });
 }
 
-TEST_F(HostsThreads, AChildForkedAfterInlineCallsMayUseThreads) {
+TEST_F(HostsThreads, AnyForkedChildRunsInlineByDefault) {
+  in_child([] { EXPECT_FALSE(starts_threads(0)); });
   in_child([] {
+    setenv("OMP_NUM_THREADS", "4", 1);
+    EXPECT_FALSE(starts_threads(0));
+  });
+}
+
+TEST_F(HostsThreads, AForkedChildRunsItsParentsPlanInline) {
+  in_new_process([] {
+    const Result<Plan> plan = plan_pool(0);
+    in_child([&] {
+      const std::ptrdiff_t before = thread_count();
+      in_arena(4, [&] { pool(*plan); });
+      EXPECT_EQ(thread_count(), before);
+    });
+  });
+}
+
+#ifdef __GLIBC__
+#if __GLIBC_PREREQ(2, 34)
+// _Fork runs no handlers, so its child is like one that loads respool after the fork.
+TEST_F(HostsThreads, AChildRunsInlineThoughRespoolMissedTheFork) {
+  in_child([] { EXPECT_FALSE(starts_threads(0)); }, _Fork);
+}
+#endif
+#endif
+
+TEST_F(HostsThreads, AChildForkedAfterInlineCallsMayAskForThreads) {
+  in_new_process([] {
     pool(1);
-    in_child([] { EXPECT_TRUE(starts_threads(0)); });
+    in_child([] { EXPECT_TRUE(starts_threads(2)); });
+    in_child([] {
+      setenv("RESPOOL_THREADS", "0", 1);
+      EXPECT_TRUE(starts_threads(0));
+    });
   });
 }
 
 // The first threaded call has the mode that `enter` sets, the second the default, and so on.
 void expect_mode_followed(void (*enter)(), float scale) {
-  in_child([&] {
+  in_new_process([&] {
     const std::vector<float> usual = pool(1, scale);
     enter();
     const std::vector<float> special = pool(1, scale);
@@ -127,6 +167,40 @@ TEST_F(HostsThreads, FollowTheCallersFlushToZero) {
 }
 #endif
 
+// Each average of these overflows, on whichever worker computes it.
+TEST_F(HostsThreads, DoNotTrap) {
+  in_new_process([] {
+    const std::vector<float> x(kChannels * kSide * kSide, 3e38F);
+    std::vector<float> y(x.size());
+    const Result<Plan> plan = plan_pool(0);
+    const auto run_plan = [&] { EXPECT_TRUE(plan->run({x.data(), y.data()})); };
+    EXPECT_TRUE(runs_under_traps(run_plan)) << "as oneTBB starts";
+    for (int round = 0; round < 8; ++round) {
+      in_arena(4, [&] { EXPECT_TRUE(runs_under_traps(run_plan)); });
+    }
+  });
+}
+
+// A host's task that calls respool may hold a lock, or use a buffer that belongs to its thread.
+TEST_F(HostsThreads, AWaitingCallerTakesNoneOfTheHostsTasks) {
+  in_new_process([] {
+    const std::vector<float> x(kChannels * kSide * kSide, 1);
+    const Result<Plan> plan = plan_pool(0);
+    std::atomic<int> reentries = 0;
+    const auto hosts_task = [&](int /*number*/) {
+      thread_local std::vector<float> y(x.size());
+      thread_local int depth = 0;
+      if (++depth > 1) ++reentries;
+      if (depth == 1) {
+        EXPECT_TRUE(plan->run({x.data(), y.data()}));
+      }
+      --depth;
+    };
+    in_arena(4, [&] { tbb::parallel_for(0, 200, hosts_task, tbb::simple_partitioner()); });
+    EXPECT_EQ(reentries, 0);
+  });
+}
+
 struct Environment {
   const char* respool_threads;
   const char* omp_num_threads;
@@ -139,7 +213,7 @@ struct Environment {
 
 void expect_threads(bool expected, int threads, const std::vector<Environment>& environments) {
   for (const Environment& environment : environments) {
-    in_child([&] {
+    in_new_process([&] {
       environment.enter();
       EXPECT_EQ(starts_threads(threads), expected)
           << testing::PrintToString(environment.respool_threads) << " and "
@@ -165,7 +239,7 @@ TEST_F(HostsThreads, ACallsOwnCountOverridesTheCap) {
 }
 
 TEST_F(HostsThreads, JunkInRespoolsOwnVariableIsAnError) {
-  in_child([] {
+  in_new_process([] {
     const Layout point{DataType::float32, {1, 1, 1}};
     for (const char* value : {"many", "-1", "1.5"}) {
       setenv("RESPOOL_THREADS", value, 1);
@@ -177,7 +251,7 @@ TEST_F(HostsThreads, JunkInRespoolsOwnVariableIsAnError) {
 }
 
 TEST_F(HostsThreads, StayInTheCallersArena) {
-  in_child([] { EXPECT_FALSE(starts_threads(4, 1)); });
+  in_new_process([] { EXPECT_FALSE(starts_threads(4, 1)); });
 }
 
 }  // namespace

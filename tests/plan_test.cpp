@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/suite.hpp"
+#include "tests/support/built.hpp"
 #include "tests/support/generate.hpp"
 #include "tests/support/system.hpp"
 
@@ -91,7 +92,10 @@ TEST(Names, AreThoseOfOnnx) {
   expect_names<NearestMode>({"round_prefer_floor", "round_prefer_ceil", "floor", "ceil", "legacy"});
   expect_names<AspectPolicy>({"stretch", "not_larger", "not_smaller"});
   expect_names<AutoPad>({"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
-  expect_names<Convention>({"frameworks", "onnx", "pillow", "opencv"});
+  expect_names<Convention>({"frameworks", "onnx", "pillow", "opencv", "pillow12", "pytorch"});
+  expect_names<YuvMatrix>({"bt601", "bt709", "bt2020"});
+  expect_names<YuvRange>({"limited", "full"});
+  expect_names<ChromaLocation>({"left", "center"});
 }
 
 TEST(Plans, MoveAndLeaveAnEmptyPlanThatRefusesToRun) {
@@ -160,6 +164,9 @@ Status run_once(const Case& c, const Buffers& b) {
   if (const auto* points = std::get_if<GridSample>(&c.op)) {
     return run_grid_sample(*points, input, {b.coordinates, *c.layouts.coordinates}, output);
   }
+  if (const auto* frame = std::get_if<ResizeYuv>(&c.op)) {
+    return run_resize_yuv(*frame, input, {b.u, *c.layouts.u}, {b.v, *c.layouts.v}, output);
+  }
   if (const auto* unpool = std::get_if<MaxUnpool>(&c.op)) {
     return run_unpool(*unpool, input, {b.unpool_indices, *c.layouts.indices}, output);
   }
@@ -187,6 +194,7 @@ TEST(Threads, ManyPlanAndRunOneShotCallsAtOnce) {
   race(kFamilyNames.size(), [](int thread) {
     for (int index = 0; index < 16; ++index) {
       const Case c = generate(static_cast<Family>(thread), index);
+      if (left_out_by(c.op, c.layouts) != nullptr) continue;
       const Outcome outcome = Stage(c).run([&](const Buffers& b) { return run_once(c, b); });
       EXPECT_EQ(wrong_answer(c.answer(), outcome), "") << describe(c);
     }

@@ -31,24 +31,118 @@ TEST_P(Preprocessing, PillowClipsBetweenItsFolds) {
                 {0, 35, 197, 255, 53, 95, 213, 255, 202, 213, 244, 255, 255, 255, 255, 255});
 }
 
+TEST_P(Preprocessing, Pillow13FoldsTheHeightFirstIfItLosesFarMore) {
+  const Tensor input{uint8, {4, 2}, {60, 80, 220, 110, 70, 210, 60, 100}};
+  Resize op{.sizes = {1, 1}, .mode = linear, .convention = Convention::pillow};
+  expect_values(dense_case(op, input), {121});
+  op.convention = Convention::pillow12;
+  expect_values(dense_case(op, input), {120});
+}
+
+TEST_P(Preprocessing, PillowPicksUint16WithoutARunningSum) {
+  const Resize op{.sizes = {1, 7}, .convention = Convention::pillow};
+  expect_values(dense_case(op, {uint16, {1, 2}, {0, 1}}), {0, 0, 0, 1, 1, 1, 1});
+  expect_values(dense_case(op, {uint8, {1, 2}, {0, 1}}), {0, 0, 0, 0, 1, 1, 1});
+}
+
+TEST_P(Preprocessing, PillowClipsUint16BetweenItsFolds) {
+  const Resize op{
+      .sizes = {6, 6}, .mode = cubic, .convention = Convention::pillow, .crop = {2, 1, 3, 2}};
+  const Tensor blocks{
+      uint16, {4, 4}, {0, 0, 6000, 6000, 0, 0, 6000, 6000, 6000, 6000, 0, 0, 6000, 6000, 0, 0}};
+  expect_values(dense_case(op, blocks), {765});
+}
+
+TEST_P(Preprocessing, PillowsAreaCountsWholePixels) {
+  const Resize op{.sizes = {1, 2}, .mode = area, .convention = Convention::pillow};
+  expect_values(dense_case(op, {uint8, {1, 3}, {0, 100, 200}}), {50, 200});
+}
+
+TEST_P(Preprocessing, PillowWeighsColoursByAlpha) {
+  const Tensor red_and_clear_green{uint8, {1, 2, 4}, {255, 0, 0, 255, 0, 255, 0, 0}};
+  Resize op{.sizes = {1, 1},
+            .axes = {0, 1},
+            .mode = linear,
+            .convention = Convention::pillow,
+            .alpha = true};
+  expect_values(dense_case(op, red_and_clear_green), {255, 0, 0, 128});
+  op.alpha = false;
+  expect_values(dense_case(op, red_and_clear_green), {128, 128, 0, 128});
+}
+
+TEST_P(Preprocessing, EveryLibrarysBytesUseVectors) {
+  for (const Resize& kind :
+       {Resize{.convention = Convention::pillow, .alpha = true},
+        Resize{.convention = Convention::pillow12, .alpha = false},
+        Resize{.convention = Convention::opencv}, Resize{.convention = Convention::pytorch},
+        Resize{.antialias = true, .convention = Convention::pytorch}}) {
+    for (const Channels order : kBothLayouts) {
+      for (const std::int64_t channels : {2, 4}) {
+        Resize op = kind;
+        op.mode = linear;
+        op.sizes = {1, channels, 30, 45};
+        const Case c = dense_case(op, noise(uint8, {1, channels, 60, 90}), order);
+        EXPECT_EQ(Plan::create(c.op, c.layouts, on_target())->vectorized(),
+                  target() != Target::scalar)
+            << describe(c);
+        EXPECT_TRUE(keeps_promises(c));
+      }
+    }
+  }
+}
+
+TEST_P(Preprocessing, OpenCvHalvesTwoChannelsToEven) {
+  const Resize op{
+      .sizes = {1, 1}, .axes = {0, 1}, .mode = linear, .convention = Convention::opencv};
+  expect_values(dense_case(op, {uint8, {2, 2, 2}, {1, 1, 1, 1, 0, 0, 0, 0}}), {0, 0});
+  expect_values(dense_case(op, {uint8, {2, 2, 1}, {1, 1, 0, 0}}), {1});
+}
+
+TEST_P(Preprocessing, OpenCvRoundsTheLengthAndKeepsTheFactor) {
+  const Resize op{.scales = {1, 0.7}, .mode = linear, .convention = Convention::opencv};
+  expect_values(dense_case(op, {uint8, {1, 5}, {0, 50, 100, 150, 200}}), {11, 82, 154, 200});
+}
+
+TEST_P(Preprocessing, OpenCvsAreaBlendsIfASideGrows) {
+  const Resize op{.sizes = {2, 3}, .mode = area, .convention = Convention::opencv};
+  expect_values(dense_case(op, {uint8, {5, 2}, {0, 0, 90, 90, 180, 180, 30, 30, 0, 0}}),
+                {54, 54, 54, 60, 60, 60});
+}
+
+TEST_P(Preprocessing, PyTorchPicksInFloat32) {
+  Tensor ramp(float32, {480});
+  for (int i = 0; i < 480; ++i) ramp.set(i, i);
+  const Resize op{.sizes = {224}, .convention = Convention::pytorch, .crop = {119, 120}};
+  expect_values(dense_case(op, ramp), {254});
+}
+
+// Some sources here are too close below an input for float32 to tell them apart.
+TEST_P(Preprocessing, PyTorchRoundsASourceDownInFloat32) {
+  for (const ResizeMode mode : {linear, cubic}) {
+    const Resize op{.sizes = {40, 4999}, .mode = mode, .convention = Convention::pytorch};
+    EXPECT_TRUE(keeps_promises(dense_case(op, noise(uint8, {40, 7680}))));
+  }
+}
+
 TEST_P(Preprocessing, OpenCvRoundsHalvesUp) {
   const Resize op{.sizes = {1, 4}, .mode = linear, .convention = Convention::opencv};
   expect_values(dense_case(op, {uint8, {1, 2}, {0, 2}}), {0, 1, 2, 2});
 }
 
-TEST_P(Preprocessing, PillowFoldsTheHeightOfATallStripFirst) {
+TEST_P(Preprocessing, Pillow12FoldsTheHeightOfATallStripFirst) {
   for (const Channels channels : kBothLayouts) {
     for (const std::int64_t height : {700, 701}) {
-      const Resize op{.sizes = {1, 3, 90, 20}, .mode = lanczos, .convention = Convention::pillow};
+      const Resize op{.sizes = {1, 3, 90, 20}, .mode = lanczos, .convention = Convention::pillow12};
       EXPECT_TRUE(keeps_promises(dense_case(op, noise(uint8, {1, 3, height, 7}), channels)));
     }
   }
 }
 
 TEST_P(Preprocessing, ExactHalvingOfEveryWidth) {
-  for (const Resize& kind : {Resize{.mode = linear}, Resize{.mode = area},
-                             Resize{.mode = linear, .convention = Convention::opencv},
-                             Resize{.mode = area, .convention = Convention::pillow}}) {
+  for (const Resize& kind :
+       {Resize{.mode = linear}, Resize{.mode = area},
+        Resize{.mode = linear, .convention = Convention::opencv},
+        Resize{.mode = area, .convention = Convention::pillow, .alpha = false}}) {
     for (const std::int64_t channels : {1, 2, 3, 4}) {
       for (std::int64_t width = 3; width < 70; width += channels == 3 ? 1 : 5) {
         Resize op = kind;

@@ -32,6 +32,7 @@ TEST_P(Property, Lanczos) { check(Family::lanczos, 300); }
 TEST_P(Property, Area) { check(Family::area, 400); }
 TEST_P(Property, Pillow) { check(Family::pillow, 600); }
 TEST_P(Property, OpenCv) { check(Family::opencv, 600); }
+TEST_P(Property, PyTorch) { check(Family::pytorch, 600); }
 TEST_P(Property, Fused) { check(Family::fused, 800); }
 TEST_P(Property, Max) { check(Family::max, 1000); }
 TEST_P(Property, MaxWithIndices) { check(Family::max_indices, 650); }
@@ -41,6 +42,10 @@ TEST_P(Property, Lp) { check(Family::lp, 500); }
 TEST_P(Property, Unpool) { check(Family::unpool, 250); }
 TEST_P(Property, RoiAlign) { check(Family::roi_align, 500); }
 TEST_P(Property, GridSample) { check(Family::grid_sample, 600); }
+TEST_P(Property, Argmax) { check(Family::argmax, 800); }
+TEST_P(Property, Threshold) { check(Family::threshold, 500); }
+TEST_P(Property, Padded) { check(Family::padded, 300); }
+TEST_P(Property, Frame) { check(Family::frame, 800); }
 
 }  // namespace
 }  // namespace respool::test

@@ -83,6 +83,36 @@ TEST_P(Sampling, ABoxFarLargerThanItsInputCostsNoMore) {
   }
 }
 
+// With the height first, n rows of bins would each fold n columns.
+TEST_P(Sampling, AWideInputUnderTallBinsFoldsItsWidthFirst) {
+  constexpr std::int64_t kLong = 700;
+  const Tensor boxes = rois({0, 0, kLong, 2, 650.5, 1.75, 20.25, -0.5});
+  for (const RoiMode mode : {RoiMode::avg, RoiMode::max}) {
+    for (const Channels channels : kBothLayouts) {
+      for (const std::int64_t ratio : {0, 3}) {
+        const RoiAlign op{
+            .mode = mode, .output_height = kLong, .output_width = 3, .sampling_ratio = ratio};
+        const Case c = sampling_case(op, noise(float32, {1, 3, 2, kLong}), boxes, channels);
+        const std::string passes = Plan::create(c.op, c.layouts, on_target())->description();
+        EXPECT_LT(passes.find("bins 3"), passes.find("bins 2")) << passes;
+        EXPECT_TRUE(keeps_promises(c));
+      }
+    }
+  }
+}
+
+TEST_P(Sampling, ScratchDoesNotGrowWithTheSamplingRatio) {
+  for (const RoiMode mode : {RoiMode::avg, RoiMode::max}) {
+    RoiAlign op{.mode = mode, .output_width = 1 << 14, .sampling_ratio = 256};
+    const Tensor input = noise(float32, {1, 2, 8, 8});
+    const Tensor boxes = rois({0, 0, 8, 8, 7.5, 6, 0.25, 1});
+    const Case c = sampling_case(op, input, boxes);
+    EXPECT_LE(Plan::create(c.op, c.layouts, on_target())->scratch_size(), 3U << 20);
+    op.output_width = 5;
+    EXPECT_TRUE(keeps_promises(sampling_case(op, input, boxes)));
+  }
+}
+
 TEST_P(Sampling, LongBinsStayAccurate) {
   const Dims shape{1, 17, 2, 5000};
   const Tensor tenths(float32, shape, Values(oracle::count(shape), 0.1));

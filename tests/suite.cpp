@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 
+#include "tests/support/built.hpp"
 #include "tests/support/generate.hpp"
 
 namespace respool {
@@ -104,6 +105,7 @@ void for_seeded_cases(std::int64_t usual, const std::function<void(const Case&)>
   for (std::size_t family = 0; family < kFamilyNames.size(); ++family) {
     for (std::int64_t index = 0; index < repetitions(usual); ++index) {
       const Case c = generate(static_cast<Family>(family), index);
+      if (left_out_by(c.op, c.layouts) != nullptr) continue;
       SCOPED_TRACE(describe(c));
       check(c);
     }

@@ -49,7 +49,8 @@ Case dense_case(const Operator& op, Tensor input, Channels channels = Channels::
 // Seeded values that suit any operator.
 Tensor noise(DataType type, const Dims& shape);
 
-// The first few random cases of every family. A failure in `check` prints the case.
+// The first few random cases of every family, less those that the build leaves out. A failure in
+// `check` prints the case.
 void for_seeded_cases(std::int64_t usual, const std::function<void(const Case&)>& check);
 
 // Whether a call failed with `code` and a message that holds `word`.

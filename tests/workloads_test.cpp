@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/suite.hpp"
+#include "tests/support/built.hpp"
 #include "tests/support/generate.hpp"
 #include "workloads/workload.hpp"
 
@@ -44,12 +45,15 @@ Layout with_padded_rows(Layout layout) {
 }
 
 testing::AssertionResult is_vectorized(const Workload& row, Target target) {
+  if (left_out_by(row.op, row.layouts) != nullptr) return testing::AssertionSuccess();
   const Result<Plan> plan = Plan::create(row.op, row.layouts, {.target = target});
   if (plan && plan->target() == target && plan->vectorized()) return testing::AssertionSuccess();
   return testing::AssertionFailure() << row.id << "\n"
                                      << describe(Case{row.op, row.layouts}) << "\n"
                                      << plan.status().message() << plan->description();
 }
+
+TEST(Workloads, HoldEveryModelLayer) { EXPECT_GE(bench::model_workloads().size(), 59U); }
 
 class Vectorized : public OnTarget {};
 
@@ -58,7 +62,6 @@ INSTANTIATE_TEST_SUITE_P(, Vectorized,
                          testing::PrintToStringParamName());
 
 TEST_P(Vectorized, EveryRow) {
-  ASSERT_GE(rows().size(), 59U);
   for (const Workload& row : rows()) EXPECT_TRUE(is_vectorized(row, target()));
 }
 

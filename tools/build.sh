@@ -39,6 +39,11 @@ provide_arm_tools() {
   provide_googletest aarch64
 }
 
+# conda-forge's PyTorch is a fraction of the size of PyPI's, and smaller still without MKL.
+provide_pytorch() {
+  "$root/tools/conda" "$root/.deps/python" python=3.12 pip pytorch-cpu torchvision nomkl
+}
+
 # The x86 targets that this CPU may choose, or nothing if they cannot be narrowed.
 likely_targets() {
   if grep -sqw avx512f /proc/cpuinfo; then

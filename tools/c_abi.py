@@ -1,7 +1,7 @@
 """Compare the C interface with its baseline by abidiff, or record the baseline.
 
-New functions, new constants and new fields at the end of a struct that has a `struct_size` pass.
-Any other change fails.
+New functions and new constants pass. So do new fields at the end of a struct that has a
+`struct_size`, and new fields that take the place of `reserved` entries. Any other change fails.
 """
 
 from __future__ import annotations
@@ -43,32 +43,45 @@ def describe(include: Path, work: Path) -> str:
     return subprocess.check_output(abidw, cwd=work, text=True)
 
 
-def growable_structs(corpus: ElementTree.Element) -> dict[str, ElementTree.Element]:
-    return {
-        struct.attrib["name"]: struct
-        for struct in corpus.iter("class-decl")
-        if struct.find("data-member/var-decl[@name='struct_size']") is not None
-    }
+def structs_of(corpus: ElementTree.Element) -> dict[str, ElementTree.Element]:
+    return {struct.attrib["name"]: struct for struct in corpus.iter("class-decl")}
 
 
-def without_new_tails(description: str, baseline: str) -> str:
-    """Cut each growable struct to the size that an old caller passes.
+def offset_of(member: ElementTree.Element) -> int:
+    return int(member.attrib["layout-offset-in-bits"])
+
+
+def drop_members(struct: ElementTree.Element, first_bit: int) -> None:
+    for member in struct.findall("data-member"):
+        if offset_of(member) >= first_bit:
+            struct.remove(member)
+
+
+def hide_growth(baseline: ElementTree.Element, current: ElementTree.Element) -> None:
+    """Cut each struct that can grow down to the fields that an old caller knows.
 
     abidiff's own rule for appended fields would also excuse other changes to the same struct.
     """
-    corpus = ElementTree.fromstring(description)
-    structs = growable_structs(corpus)
-    for name, old in growable_structs(ElementTree.fromstring(baseline)).items():
-        old_size = int(old.attrib["size-in-bits"])
-        struct = structs.get(name)
-        if struct is None or int(struct.attrib["size-in-bits"]) <= old_size:
+    current_structs = structs_of(current)
+    for name, old in structs_of(baseline).items():
+        new = current_structs.get(name)
+        if new is None:
             continue
-        struct.set("size-in-bits", str(old_size))
-        for member in struct.findall("data-member"):
-            if int(member.attrib["layout-offset-in-bits"]) >= old_size:
-                struct.remove(member)
+        if old.find("data-member/var-decl[@name='struct_size']") is not None:
+            old_size = int(old.attrib["size-in-bits"])
+            new.set("size-in-bits", str(min(old_size, int(new.attrib["size-in-bits"]))))
+            drop_members(new, old_size)
+        # Such a struct must keep its size, which abidiff still compares.
+        reserved = old.find("data-member/var-decl[@name='reserved']/..")
+        if reserved is not None:
+            drop_members(old, offset_of(reserved))
+            drop_members(new, offset_of(reserved))
+
+
+def write(corpus: ElementTree.Element, path: Path) -> Path:
     # libabigail recognises its XML only with single quotes.
-    return ElementTree.tostring(corpus, encoding="unicode").replace('"', "'")
+    path.write_text(ElementTree.tostring(corpus, encoding="unicode").replace('"', "'"))
+    return path
 
 
 def main() -> int:
@@ -82,11 +95,13 @@ def main() -> int:
         if args.record:
             BASELINE.write_text(description)
             return 0
-        current = Path(folder) / "current.abi"
-        current.write_text(without_new_tails(description, BASELINE.read_text()))
+        baseline = ElementTree.fromstring(BASELINE.read_text())
+        current = ElementTree.fromstring(description)
+        hide_growth(baseline, current)
+        files = write(baseline, Path(folder, "old.abi")), write(current, Path(folder, "new.abi"))
         # A renamed field is harmless to a binary, but not to its source.
         abidiff = ["abidiff", "--no-default-suppression", "--no-added-syms", "--harmless"]
-        return subprocess.run([*abidiff, BASELINE, current], check=False).returncode
+        return subprocess.run([*abidiff, *files], check=False).returncode
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ import respool.onnxruntime
 
 Claim = Literal["faster", "all"]
 
-TOLERANCE = 1e-4  # Of the largest output.
+TOLERANCE = 1e-4  # Of the largest output, or of the labels, which may differ at a near-tie.
 # One level of difference at a node spreads through the quantisers after it.
 QUANTISED_TOLERANCE = 0.05
 
@@ -30,6 +30,7 @@ NETWORKS = {
         networks.resnet50,
         networks.semantic_fpn,
         networks.deeplabv3,
+        networks.deeplabv3_labels,
         networks.unet3d,
         networks.resnet50_from_photo,
         networks.mobilenet_from_frame,
@@ -63,6 +64,8 @@ def count_claimed(session: onnxruntime.InferenceSession) -> int:
 
 
 def relative_difference(actual: Array, expected: Array) -> float:
+    if expected.dtype == np.int64:
+        return float(np.mean(actual != expected))
     return float(np.abs(actual - expected).max() / np.abs(expected).max())
 
 

@@ -75,15 +75,25 @@ def resnet50() -> Network:
     return g.finish(g.classify(resnet50_stages(g, g.input)[-1]))
 
 
-def deeplabv3() -> Network:
-    """DeepLabV3 on MobileNetV2, in its mobile form: 513x513, 21 classes, output stride 16."""
-    g = Graph([1, 3, 513, 513])
+def deeplabv3_scores(g: Graph) -> Value:
     bilinear = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
     x = mobilenet_stages(g, g.input, output_stride=16)[-1]
     context = g.relu(g.conv(g.op("GlobalAveragePool", x), 256, 1))
     x = g.concat(g.resize(context, [1, 256, 33, 33], **bilinear), g.relu(g.conv(x, 256, 1)))
     scores = g.conv(g.relu(g.conv(x, 256, 1)), 21, 1)
-    return g.finish(g.resize(scores, [1, 21, 513, 513], **bilinear))
+    return g.resize(scores, [1, 21, 513, 513], **bilinear)
+
+
+def deeplabv3() -> Network:
+    """DeepLabV3 on MobileNetV2, in its mobile form: 513x513, 21 classes, output stride 16."""
+    g = Graph([1, 3, 513, 513])
+    return g.finish(deeplabv3_scores(g))
+
+
+def deeplabv3_labels() -> Network:
+    """The same, ending in a label for each pixel."""
+    g = Graph([1, 3, 513, 513])
+    return g.finish(g.op("ArgMax", deeplabv3_scores(g), axis=1, keepdims=0))
 
 
 def semantic_fpn() -> Network:

@@ -15,16 +15,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from race.entrant import Entrant
     from race.results import Results, RowResult
+    from race.rows import Row
 
 CPU_INFO = Path("/proc/cpuinfo")
 
-# ONNX Runtime and XNNPACK have no such setting. The picture resizers stop at AVX2 by themselves.
+# ONNX Runtime, XNNPACK and ncnn have no such setting. The other peers stop at AVX2 by themselves.
 AVX2_SETTINGS = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "ONEDNN_MAX_CPU_ISA": "AVX2",  # OpenVINO reads it too.
     "OPENCV_CPU_DISABLE": "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-CNL,AVX512-CLX,AVX512-ICL",
     "OPENCV_IPP": "avx2",
+    "RACE_ONLY_AVX2": "1",  # peers/ passes it on to IPP, zimg and swscale.
 }
 
 
@@ -34,9 +37,13 @@ def parse_arguments() -> argparse.Namespace:
     rows = parser.add_mutually_exclusive_group()
     rows.add_argument("--random", type=int, metavar="COUNT", help="random layers instead")
     rows.add_argument("--cliffs", action="store_true", help="unusual types, views and lengths")
-    rows.add_argument("--pictures", action="store_true", help="photographs shrunk for a model")
+    rows.add_argument("--pictures", action="store_true", help="pictures, against the specialists")
+    rows.add_argument("--frames", action="store_true", help="video frames turned into tensors")
+    rows.add_argument("--photographs", action="store_true", help="as data loaders shrink them")
     rows.add_argument("--sampling", action="store_true", help="RoiAlign and GridSample")
-    parser.add_argument("--seed", type=int, metavar="N", help="of the random layers (default: 0)")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="for other random layers or sizes of picture"
+    )
     parser.add_argument("--threads", type=int, default=1, help="for every library (default: 1)")
     parser.add_argument("--avx2", action="store_true", help="use nothing newer, where possible")
     parser.add_argument(
@@ -47,8 +54,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"--threads is {arguments.threads}; it must be 1 or more")
     if arguments.random is not None and arguments.random < 1:
         parser.error(f"--random is {arguments.random}; it must be 1 or more")
-    if arguments.seed is not None and arguments.random is None:
-        parser.error("--seed needs --random")
+    if arguments.seed is not None and arguments.random is None and not arguments.pictures:
+        parser.error("--seed needs --random or --pictures")
     try:
         re.compile(arguments.filter)
     except re.error as fault:
@@ -88,34 +95,50 @@ def progress(result: RowResult) -> str:
     return f"{words} {lead:6.2f}x {best.library} ({best.accuracy.value} accuracy)"
 
 
-def race(arguments: argparse.Namespace) -> Results:
-    from race import ours
-    from race.field import GENERAL_PEERS, PEERS, PICTURE_PEERS, SAMPLING_PEERS
-    from race.heat import run_heat
-    from race.results import Results
+def suite(arguments: argparse.Namespace) -> tuple[list[Row], list[Entrant]]:
+    from race import field
+    from race.pictures import frame_rows, picture_rows
     from race.rows import load_rows, random_rows
 
     if arguments.random:
-        rows, peers = random_rows(arguments.random, arguments.seed or 0), PEERS
-    elif arguments.pictures:
-        rows, peers = load_rows("pictures.json"), PICTURE_PEERS
-    elif arguments.cliffs:
-        rows, peers = load_rows("cliffs.json"), GENERAL_PEERS
-    elif arguments.sampling:
-        rows, peers = load_rows("sampling.json"), SAMPLING_PEERS
-    else:
-        rows, peers = load_rows("../workloads.json"), PEERS
+        return random_rows(arguments.random, arguments.seed or 0), field.PEERS
+    if arguments.pictures:
+        return picture_rows(arguments.seed), field.SPECIALISTS
+    if arguments.frames:
+        return frame_rows(), field.FRAME_PEERS
+    if arguments.photographs:
+        return load_rows("photographs.json"), field.PHOTOGRAPH_PEERS
+    if arguments.cliffs:
+        return load_rows("cliffs.json"), field.GENERAL_PEERS
+    if arguments.sampling:
+        return load_rows("sampling.json"), field.SAMPLING_PEERS
+    return load_rows("../workloads.json"), field.PEERS
+
+
+def race(arguments: argparse.Namespace) -> Results:
+    from race import ours
+    from race.field import FRAMEWORKS, PEERS, SPECIALISTS
+    from race.heat import run_heat
+    from race.results import Results
+
+    rows, peers = suite(arguments)
     rows = [row for row in rows if re.search(arguments.filter, row.id)]
     if not rows:
         sys.exit(f"no row matches {arguments.filter}")
-    entrants = [ours.entrant("avx2" if arguments.avx2 else None), *peers]
+    respool = ours.entrant("avx2" if arguments.avx2 else None)
     finished = []
+    versions: dict[str, str] = {}
     for number, row in enumerate(rows, 1):
+        entrants = [respool, *([p for p in PEERS if p.name == row.against] or peers)]
+        versions |= {entrant.name: entrant.version for entrant in entrants}
         finished.append(run_heat(row, entrants, arguments.threads))
-        print(f"[{number:2}/{len(rows)}] {progress(finished[-1])}", file=sys.stderr)
+        print(f"[{number:3}/{len(rows)}] {progress(finished[-1])}", file=sys.stderr)
     command = shlex.join(["./run", "race", *sys.argv[1:]])
-    versions = {entrant.name: entrant.version for entrant in entrants}
-    return Results(command, hardware(), arguments.threads, versions, finished)
+    kinds = {
+        "framework": [peer.name for peer in FRAMEWORKS],
+        "specialist": [peer.name for peer in SPECIALISTS],
+    }
+    return Results(command, hardware(), arguments.threads, versions, kinds, finished)
 
 
 def publish(results: Results, folder: Path) -> None:
@@ -129,7 +152,7 @@ def publish(results: Results, folder: Path) -> None:
     }
     for name, content in files.items():
         (folder / name).write_text(content, encoding="utf-8")
-    print(f"\n{summary(results)}\n\nWrote {', '.join(files)} in {folder}")
+    print(f"\n{row_table(results)}\n\n{summary(results)}\n\nWrote {', '.join(files)} in {folder}")
 
 
 def main() -> None:

@@ -9,12 +9,13 @@ from html import escape
 from race.reference import Accuracy
 from race.results import RESPOOL, Results, RowResult
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 980, 310, 960, 112, 14
+WIDTH, LEFT, RIGHT, TOP, LINE = 980, 310, 960, 128, 14
 LEAST, MOST = 0.5, 300
 TICKS = (1, 2, 5, 10, 20, 50, 100, 200)
 INK = "#111"
 COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#7b52ab", "#8c6d31", "#888",
+    "#b2182b", "#003f5c", "#7cae00", "#e7298a", "#00bfc4", "#b8a800",
 )  # fmt: skip
 
 
@@ -52,11 +53,14 @@ def heading(results: Results, colours: dict[str, str]) -> Iterator[str]:
     )
     yield diamond(22, 66)
     yield text(32, 70, RESPOOL, 'font-weight="bold"')
-    x = 100
+    x, y = 100, 66
     for peer, colour in colours.items():
-        yield dot(x, 66, colour)
-        yield text(x + 8, 70, peer)
-        x += 30 + 7 * len(peer)
+        width = 30 + 7 * len(peer)
+        if x + width > WIDTH:
+            x, y = 100, y + 16
+        yield dot(x, y, colour)
+        yield text(x + 8, y + 4, peer)
+        x += width
 
 
 def grid(bottom: int) -> Iterator[str]:
@@ -82,8 +86,7 @@ def row_marks(row: RowResult, y: int, colours: dict[str, str]) -> Iterator[str]:
 
 
 def chart(results: Results) -> str:
-    names = [name for name in results.versions if name != RESPOOL]
-    colours = {n: colour for n, colour in zip(names, COLOURS, strict=False) if n in results.peers}
+    colours = dict(zip(results.peers, COLOURS, strict=False))
     bottom = TOP + LINE * len(results.rows) - 4
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 28}" '

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from race.frame import Frame
 from race.rows import CACHE_LINE, Array, Layer, Window
 
 _candidates = (Path(folder, "librace_native.so") for folder in sys.path)
@@ -62,13 +63,15 @@ def _owned_call(address: int) -> Callable[[], Any]:
 def needed_input_bytes(layer: Layer) -> int:
     """The rule of needed_input.cpp. Here only a crop, a plain resize or sampling skips inputs."""
     row, x = layer.row, layer.whole_x
+    if isinstance(layer, Frame):  # Two rows of each plane for a row of the output.
+        return sum(plane[: 2 * row.sizes[2]].nbytes for plane in layer.planes)
     if row.crop:
         return x.nbytes * math.prod(row.output_shape) // math.prod(row.sizes)
     if row.coordinates:  # Roughly: an output reads four inputs or more, but shares some.
         return min(x.nbytes, 2 * layer.y.nbytes)
     if row.mode in (None, "area") or row.antialias:
         return x.nbytes
-    taps = {"nearest": 1, "linear": 2, "cubic": 4}[str(row.mode)]
+    taps = {"nearest": 1, "linear": 2, "cubic": 4, "lanczos": 6}[str(row.mode)]
     needed = x.nbytes
     for n, m, stride in zip(row.shape[2:], row.sizes[2:], x.strides[2:], strict=True):
         needed = needed // n * min(n, m * max(taps, CACHE_LINE // stride))

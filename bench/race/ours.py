@@ -8,8 +8,9 @@ from typing import Any
 
 import respool
 from race.entrant import Entrant, Entry, Ways
+from race.frame import Frame
 from race.results import ONE_SHOT, PLANNED, RESPOOL
-from race.rows import Layer
+from race.rows import Array, Layer
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Resize": respool.resize,
@@ -22,21 +23,37 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def ways(layer: Layer, target: str) -> Ways:
+def frame_call(frame: Frame) -> tuple[Callable[..., Any], tuple[Array, ...], dict[str, Any]]:
+    row = frame.row
+    keywords = row.attrs | {"matrix": "bt601", "range": "limited", "chroma_location": "center"}
+    keywords |= {"sizes": row.sizes[2:], "out": frame.y[0]}
+    if row.crop:
+        down, across = row.crop[2:]
+        keywords["crop"] = [down.start, across.start, down.stop, across.stop]
+    return respool.resize_yuv, tuple(frame.yuv), keywords
+
+
+def layer_call(layer: Layer) -> tuple[Callable[..., Any], tuple[Array, ...], dict[str, Any]]:
     row = layer.row
-    function = FUNCTIONS[row.op]
-    keywords = {**row.attrs, "threads": layer.threads, "target": target}
+    keywords = row.attrs | {"out": (layer.y, layer.indices) if row.indices else layer.y}
     if row.op == "Resize":
         keywords["sizes"] = row.sizes
     if row.indices:
         keywords["return_indices"] = True
-    keywords["out"] = out = (layer.y, layer.indices) if row.indices else layer.y
     inputs = (
         (layer.x, layer.places) if row.op == "MaxUnpool" else (layer.x, *layer.operands.values())
     )
+    return FUNCTIONS[row.op], inputs, keywords
+
+
+def ways(layer: Layer, target: str) -> Ways:
+    function, inputs, keywords = (
+        frame_call(layer) if isinstance(layer, Frame) else layer_call(layer)
+    )
+    keywords |= {"threads": layer.threads, "target": layer.row.target or target}
     plan = respool.plan(function, *inputs, **keywords)
     return {
-        PLANNED: lambda: Entry(partial(plan, *inputs, out=out)),
+        PLANNED: lambda: Entry(partial(plan, *inputs, out=keywords["out"])),
         ONE_SHOT: lambda: Entry(partial(function, *inputs, **keywords)),
     }
 

@@ -12,14 +12,21 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from race.frame import Frame
 from race.rows import Array, Layer, Row, Window
 from race.sampled import aligned_boxes, sampled_grid
 
 # A result whose mean error passes this share of the input's range answers another question.
 DIFFERENT_ABOVE = 0.01
+# The same for a lenient row, as a share of the standard deviation of the right answer.
+LENIENTLY_DIFFERENT_ABOVE = 0.1
+# Libraries end a filter in different ways, which reach no further than this into the output.
+EDGE = 8
 # The 16-bit floats are rounded once.
 PROMISED_ERRORS = {"float64": 1e-12, "float32": 1e-5, "float16": 2**-11, "bfloat16": 2**-8}
 PROMISED_LEVELS = 0.6
+PROMISED_FRAME_LEVELS = 1
+BT601_RED, BT601_BLUE = 0.299, 0.114  # Their shares of luma.
 RADII = {"linear": 1, "cubic": 2, "lanczos": 3}
 PILLOW_FILTERS = {
     "nearest": "NEAREST",
@@ -55,11 +62,17 @@ def mean_between_edges(values: Array, m: int) -> Array:
     return np.asarray(np.diff(integral) * (m / n))
 
 
+def nearest_picks(row: Row, n: int, m: int) -> Array:
+    """The rows use `half_pixel` with `round_prefer_ceil`, or else `asymmetric` with `floor`."""
+    centred = row.attrs.get("nearest_mode") == "round_prefer_ceil"
+    return (2 * np.arange(m) + int(centred)) * n // (2 * m)
+
+
 def resize_axis(row: Row, values: Array, m: int) -> Array:
     """Resize the last axis."""
     n, outputs = values.shape[-1], np.arange(m)
-    if row.mode == "nearest":  # The rows use `asymmetric` with `floor`.
-        return np.asarray(values[..., outputs * n // m])
+    if row.mode == "nearest":
+        return np.asarray(values[..., nearest_picks(row, n, m)])
     if row.mode == "area":
         return mean_between_edges(values, m)
     # Exact, since a long axis leaves float64 too few digits for the fraction.
@@ -108,8 +121,26 @@ def library_answer(layer: Layer) -> Array:
     return np.asarray(np.stack([resize(plane) for plane in layer.x[0]])[None][row.crop])
 
 
+def frame_answer(frame: Frame) -> Array:
+    """In levels, before the scale and the bias."""
+    row, (height, width) = frame.row, frame.row.sizes[2:]
+    y, u, v = (
+        resize_axis(row, resize_axis(row, plane.astype(np.float64), width).T, height).T
+        for plane in frame.yuv
+    )
+    luma = (y - 16) / 219
+    red = luma + (v - 128) / 112 * (1 - BT601_RED)
+    blue = luma + (u - 128) / 112 * (1 - BT601_BLUE)
+    green = (luma - BT601_RED * red - BT601_BLUE * blue) / (1 - BT601_RED - BT601_BLUE)
+    tensor = np.full(row.output_shape, row.attrs.get("extrapolation_value", 0), np.float64)
+    tensor[frame.inside] = 255 * np.stack([red, green, blue]).clip(0, 1)
+    return tensor
+
+
 def right_answer(layer: Layer) -> Array:
     row = layer.row
+    if isinstance(layer, Frame):
+        return frame_answer(layer)
     if row.convention:
         return library_answer(layer)
     if row.coordinates:
@@ -132,6 +163,8 @@ def right_answer(layer: Layer) -> Array:
 def promised_error(row: Row) -> float:
     if row.op in ("MaxPool", "MaxUnpool") or row.mode == "nearest" or row.convention:
         return 0
+    if row.op == "ResizeYuv":
+        return PROMISED_FRAME_LEVELS
     return PROMISED_ERRORS.get(row.dtype, PROMISED_LEVELS)
 
 
@@ -159,7 +192,45 @@ class Judge:
         close = errors.mean() < DIFFERENT_ABOVE * self._range
         return error, Accuracy.LOWER if close else Accuracy.DIFFERENT
 
+    def assess_peer(self, y: Array, indices: Array) -> tuple[float, Accuracy]:
+        """On a lenient row, a peer may have its own edges, and its own idea of the nearest input.
+
+        Its errors are set against the answer's own spread, which a strong shrink makes small.
+        """
+        layer, row = self._layer, self._layer.row
+        if not row.lenient:
+            return self.assess(y, indices)
+        if row.mode == "nearest" and self._picks_nearby(y):
+            return 0, Accuracy.EQUAL
+        errors = layer.logical(self._errors(y))[..., EDGE:-EDGE, EDGE:-EDGE]
+        error = float(errors.max())
+        if error <= promised_error(row):
+            return error, Accuracy.EQUAL
+        close = errors.mean() < LENIENTLY_DIFFERENT_ABOVE * self._expected.std()
+        return error, Accuracy.LOWER if close else Accuracy.DIFFERENT
+
+    def _picks_nearby(self, y: Array) -> bool:
+        """Whether every output is a copy of an input that lies under it, or next to one such."""
+        layer, row = self._layer, self._layer.row
+
+        def candidates(n: int, m: int) -> Array:
+            reach = n // (2 * m) + 1
+            offsets = np.arange(-reach, reach + 1)[:, None]
+            return np.asarray(nearest_picks(row, n, m) + offsets).clip(0, n - 1)
+
+        downs, acrosses = map(candidates, row.shape[2:], row.sizes[2:])
+        pixels, outputs = np.moveaxis(layer.x[0], 0, -1), np.moveaxis(y[0], 0, -1)
+        found = np.zeros(outputs.shape, bool)
+        for lines in (pixels[down] for down in downs):
+            for across in acrosses:
+                found |= lines.take(across, 1) == outputs
+        return bool(found.all())
+
     def _errors(self, y: Array) -> Array:
+        attrs = self._layer.row.attrs
+        if "channel_scale" in attrs:
+            bias, scale = (np.reshape(attrs[f"channel_{n}"], (-1, 1, 1)) for n in ("bias", "scale"))
+            y = (y - bias) / scale
         errors = self._layer.stored(y).astype(np.float64)
         errors -= self._expected
         return np.abs(errors, out=errors)

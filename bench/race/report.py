@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import geometric_mean
 
 from race.reference import Accuracy
-from race.results import MAIN_PEERS, ONE_SHOT, PLANNED, Results, RowResult, Time
+from race.results import ONE_SHOT, PLANNED, RESPOOL, Results, RowResult, Time
 
 # A peer wins a row if respool is slower by more than both of these together.
 NOISE = 1.03
@@ -32,33 +32,49 @@ def cell(time: Time | None) -> str:
     return figure(time.microseconds) + (f" ({error}{mark})" if time.error else "")
 
 
-def leads(results: Results, *libraries: str, way: str = PLANNED) -> list[float]:
+def leads(rows: list[RowResult], *libraries: str, way: str = PLANNED) -> dict[str, float]:
     """How many times faster respool is than the fastest of these, on each row that one computes."""
-    pairs = ((row.fastest(*libraries), row.ours(way)) for row in results.rows)
-    return [peer.microseconds / ours.microseconds for peer, ours in pairs if peer]
+    return {
+        row.id: peer.microseconds / row.ours(way).microseconds
+        for row in rows
+        if (peer := row.fastest(*libraries))
+    }
+
+
+def lead_line(title: str, rows: list[RowResult], *libraries: str) -> list[str]:
+    planned, one_shot = leads(rows, *libraries), leads(rows, *libraries, way=ONE_SHOT)
+    means = (f"{geometric_mean(found.values()):.2f}x" for found in (planned, one_shot))
+    least, row = min((lead, row) for row, lead in planned.items())
+    return [title, str(len(planned)), *means, f"{least:.2f}x, {row}"]
 
 
 def headline(results: Results) -> str:
-    figures = {
-        f"Lead over the fastest of {', '.join(MAIN_PEERS)}": leads(results, *MAIN_PEERS),
-        "The same for a one-shot call": leads(results, *MAIN_PEERS, way=ONE_SHOT),
-        "Lead over the fastest of all peers": leads(results),
-        "The same for a one-shot call, over all peers": leads(results, way=ONE_SHOT),
-        "Multiple of the one-thread floor": [r.ours().microseconds / r.floor for r in results.rows],
-    }
-    lines = ([k, f"{geometric_mean(v):.2f}x", str(len(v))] for k, v in figures.items())
-    return table(["respool", "Geometric mean", "Rows"], lines)
+    rows = [row for row in results.rows if row.fastest()]
+    lines = [lead_line("The fastest peer", rows)] if rows else []
+    for kind, names in results.kinds.items():
+        if 0 < len(set(names) & set(results.peers)) < len(results.peers):
+            lines.append(lead_line(f"The fastest {kind}", rows, *names))
+    for group in sorted({group for row in rows for group in row.groups.items()}):
+        members = [row for row in rows if group in row.groups.items()]
+        lines.append(lead_line(": ".join(group), members))
+    floors = geometric_mean(row.ours().microseconds / row.floor for row in results.rows)
+    return (
+        f"{table(['Lead', 'Rows', 'Planned', 'One-shot', 'Least'], lines)}\n\n"
+        f"respool takes {floors:.2f}x the one-thread floor. Means are geometric."
+    )
 
 
 def peer_table(results: Results) -> str:
     def line(peer: str) -> list[str]:
         times = [(time, row.floor) for row in results.rows if (time := row.fastest(peer))]
         floors = geometric_mean(time.microseconds / floor for time, floor in times)
-        lead = geometric_mean(leads(results, peer))
+        lead = geometric_mean(leads(results.rows, peer).values())
         return [peer, results.versions[peer], str(len(times)), f"{floors:.1f}x", f"{lead:.2f}x"]
 
     header = ["Peer", "Version", "Rows", "Multiple of the floor", "respool's lead"]
-    return table(header, map(line, results.peers))
+    absent = [name for name in results.versions if name not in (RESPOOL, *results.peers)]
+    note = f"\n\nNo row was computed by {', '.join(absent)}." if absent else ""
+    return table(header, map(line, results.peers)) + note
 
 
 def losses(results: Results, accuracy: Accuracy) -> str:
@@ -92,7 +108,7 @@ def shortfalls(results: Results) -> str:
 def summary(results: Results) -> str:
     setting = (
         f"`{results.command}` on {results.hardware}, with {results.threads} "
-        f"thread{'s' * (results.threads > 1)} and respool {results.versions['respool']}."
+        f"thread{'s' * (results.threads > 1)} and respool {results.versions[RESPOOL]}."
     )
     lost = [losses(results, accuracy) for accuracy in (Accuracy.EQUAL, Accuracy.LOWER)]
     return "\n\n".join(

@@ -9,8 +9,6 @@ from race.reference import Accuracy
 RESPOOL = "respool"
 PLANNED = "planned"
 ONE_SHOT = "one-shot"
-# The headline compares respool with the fastest of these on each row.
-MAIN_PEERS = ("ONNX Runtime", "PyTorch", "oneDNN", "OpenCV", "Pillow")
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,7 @@ class RowResult:
     times: list[Time]
     # Why each way that is not in `times` was left out.
     left_out: dict[str, str]
+    groups: dict[str, str]
 
     def ours(self, way: str = PLANNED) -> Time:
         return next(t for t in self.times if (t.library, t.way) == (RESPOOL, way))
@@ -50,6 +49,8 @@ class Results:
     hardware: str
     threads: int
     versions: dict[str, str]
+    # The names of the frameworks and of the specialists.
+    kinds: dict[str, list[str]]
     rows: list[RowResult]
 
     @property

@@ -52,6 +52,10 @@ class Row:
     indices: bool = False
     view: str = ""  # One of VIEWS, if the input is not dense.
     coordinates: str = ""  # One of coordinates.py's KINDS, for RoiAlign and GridSample.
+    target: str = ""  # The one that respool must use, if any.
+    against: str = ""  # The only peer that runs it, if any. That peer gets a dense input.
+    lenient: bool = False  # Whether peers may vary the filter. See Judge.assess_peer.
+    groups: dict[str, str] = field(default_factory=dict)  # The report gives a lead for each.
 
     @property
     def channels_last(self) -> bool:
@@ -68,7 +72,7 @@ class Row:
 
     @property
     def antialias(self) -> bool:
-        return bool(self.attrs.get("antialias")) or self.convention == "pillow"
+        return bool(self.attrs.get("antialias")) or self.convention in ("pillow", "pillow12")
 
     @property
     def convention(self) -> str | None:
@@ -140,6 +144,14 @@ def random_rows(count: int, seed: int) -> list[Row]:
     return [Row(**fields) for fields in random_layers(count, seed)]
 
 
+def aligned(shape: list[int], dtype: DTypeLike) -> Array:
+    """Zeros that start on a cache line, with room after them for peers that read past the end."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 4 * CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start:][:size].view(dtype).reshape(shape)
+
+
 class Layer:
     """A row with seeded noise in `x`, and room for results in `y` and `indices`.
 
@@ -180,8 +192,4 @@ class Layer:
         return np.moveaxis(stored, -1, 1) if self.row.channels_last else stored
 
     def _allocate(self, shape: list[int], dtype: DTypeLike) -> Array:
-        size = math.prod(shape) * np.dtype(dtype).itemsize
-        memory = np.zeros(size + CACHE_LINE, np.uint8)
-        start = -memory.ctypes.data % CACHE_LINE
-        order = self.row.memory_order
-        return self.logical(memory[start:][:size].view(dtype).reshape([shape[i] for i in order]))
+        return self.logical(aligned([shape[axis] for axis in self.row.memory_order], dtype))

@@ -23,7 +23,7 @@ def disassemble(words: list[int]) -> str:
 
 def function_at(library: Path, offset: int) -> str:
     name = run("symbolizer", f"--obj={library}", hex(offset)).partition("\n")[0]
-    return re.sub(r"(respool|neon|hwy|N_NEON\w*|\(anonymous namespace\))::", "", name)
+    return re.sub(r"(respool|neon|respool_hwy|N_NEON\w*|\(anonymous namespace\))::", "", name)
 
 
 def cycles_per_instruction(listing: str, core: str) -> float:

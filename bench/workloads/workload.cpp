@@ -105,6 +105,7 @@ void attach_channel_values(const json& attrs, Workload& workload) {
   op.channel_bias = std::span(*workload.channel_values).subspan(scales);
 }
 
+// All but the layouts' shapes and strides.
 Workload read_row(const json& row) {
   const std::string layout = row.at("layout");
   const DataType type = named(row, "dtype", DataType::float32);
@@ -115,12 +116,20 @@ Workload read_row(const json& row) {
       .output = {named(row, "out_dtype", type), channels(row.value("out_layout", layout))}};
   if (row.value("indices", false)) workload.layouts.indices = Layout{};
   if (row.at("attrs").contains("channel_scale")) attach_channel_values(row.at("attrs"), workload);
-  return with_shape(workload, dims(row, "shape"));
+  return workload;
+}
+
+bool is_left_out(const Operator& op) {
+  const std::string refusal = output_shape(op, {}).status().message();
+  return refusal.find("RESPOOL_OPERATORS") != std::string::npos;
 }
 
 std::vector<Workload> read_rows(const json& rows) {
   std::vector<Workload> workloads;
-  for (const json& row : rows) workloads.push_back(read_row(row));
+  for (const json& row : rows) {
+    const Workload workload = read_row(row);
+    if (!is_left_out(workload.op)) workloads.push_back(with_shape(workload, dims(row, "shape")));
+  }
   return workloads;
 }
 
@@ -151,7 +160,10 @@ Workload with_shape(Workload workload, const Dims& shape) {
   return workload;
 }
 
-Workload parse_workload(const std::string& row) { return read_row(json::parse(row)); }
+Workload parse_workload(const std::string& row) {
+  const json parsed = json::parse(row);
+  return with_shape(read_row(parsed), dims(parsed, "shape"));
+}
 
 std::vector<Workload> model_workloads() { return read_file("workloads.json"); }
 

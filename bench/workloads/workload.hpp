@@ -1,5 +1,6 @@
 // A Workload is one row of the benchmark: an operator and the dense layouts that it runs on.
-// These functions throw std::runtime_error for a row that respool refuses.
+// These functions throw std::runtime_error for a row that respool refuses. The lists skip the
+// rows of an operator that the build leaves out.
 #pragma once
 
 #include <memory>

@@ -17,37 +17,46 @@ namespace {
 
 using bindings::for_each_attribute;
 
-constexpr std::size_t kOldestOperatorSize =
-    offsetof(respool_operator, convention) + sizeof(const char*);
+// The struct's size when the SONAME last changed. It stays as it is when fields are added.
+constexpr std::size_t kOldestOperatorSize = offsetof(respool_operator, alpha) + sizeof(void*);
+
+// An Operator is over a kilobyte, so the table holds functions that make them.
+struct Defaults {
+  Operator (*make)();
+  [[nodiscard]] constexpr std::size_t index() const { return make().index(); }
+};
+template <class Op>
+constexpr Defaults kDefaults{[] { return Operator(std::in_place_type<Op>); }};
 
 struct Kind {
   respool_kind number;
-  Operator defaults;
+  Defaults defaults;
 };
 
 constexpr Kind kKinds[] = {
-    {RESPOOL_RESIZE, Resize{}},
-    {RESPOOL_MAX_POOL, MaxPool{}},
-    {RESPOOL_AVERAGE_POOL, AveragePool{}},
-    {RESPOOL_LP_POOL, LpPool{}},
-    {RESPOOL_GLOBAL_MAX_POOL, GlobalMaxPool{}},
-    {RESPOOL_GLOBAL_AVERAGE_POOL, GlobalAveragePool{}},
-    {RESPOOL_GLOBAL_LP_POOL, GlobalLpPool{}},
-    {RESPOOL_ADAPTIVE_MAX_POOL, AdaptiveMaxPool{}},
-    {RESPOOL_ADAPTIVE_AVERAGE_POOL, AdaptiveAveragePool{}},
-    {RESPOOL_MAX_UNPOOL, MaxUnpool{}},
-    {RESPOOL_ROI_ALIGN, RoiAlign{}},
-    {RESPOOL_GRID_SAMPLE, GridSample{}},
+    {RESPOOL_RESIZE, kDefaults<Resize>},
+    {RESPOOL_MAX_POOL, kDefaults<MaxPool>},
+    {RESPOOL_AVERAGE_POOL, kDefaults<AveragePool>},
+    {RESPOOL_LP_POOL, kDefaults<LpPool>},
+    {RESPOOL_GLOBAL_MAX_POOL, kDefaults<GlobalMaxPool>},
+    {RESPOOL_GLOBAL_AVERAGE_POOL, kDefaults<GlobalAveragePool>},
+    {RESPOOL_GLOBAL_LP_POOL, kDefaults<GlobalLpPool>},
+    {RESPOOL_ADAPTIVE_MAX_POOL, kDefaults<AdaptiveMaxPool>},
+    {RESPOOL_ADAPTIVE_AVERAGE_POOL, kDefaults<AdaptiveAveragePool>},
+    {RESPOOL_MAX_UNPOOL, kDefaults<MaxUnpool>},
+    {RESPOOL_ROI_ALIGN, kDefaults<RoiAlign>},
+    {RESPOOL_GRID_SAMPLE, kDefaults<GridSample>},
+    {RESPOOL_RESIZE_YUV, kDefaults<ResizeYuv>},
 };
 static_assert(bindings::lists_every_operator(kKinds));
 
 Operator defaults_of(Reader& reader, respool_kind number) {
   for (const Kind& kind : kKinds) {
-    if (kind.number == number) return kind.defaults;
+    if (kind.number == number) return kind.defaults.make();
   }
   reader.fail(StatusCode::invalid_argument,
-              "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_GRID_SAMPLE (%d)",
-              number, RESPOOL_RESIZE, RESPOOL_GRID_SAMPLE);
+              "kind is %d, but must be one of RESPOOL_RESIZE (%d) to RESPOOL_RESIZE_YUV (%d)",
+              number, RESPOOL_RESIZE, RESPOOL_RESIZE_YUV);
   return {};
 }
 
@@ -65,7 +74,10 @@ template <class Given, class Field>
 void convert(Reader& reader, const char* name, const Given& value, Field& field) {
   if constexpr (std::is_enum_v<Field>) {
     field = reader.choice(value, field);
-  } else if constexpr (std::is_same_v<Field, std::span<const float>>) {
+  } else if constexpr (std::is_same_v<Given, const char*>) {
+    // A choice that has no default.
+    if (value != nullptr) field = reader.choice(value, typename Field::value_type{});
+  } else if constexpr (requires { field.size_bytes(); }) {
     field = reader.span(name, value);
   } else if constexpr (requires { value.size; }) {
     if (is_given(value)) field = reader.list(name, value);
@@ -118,13 +130,12 @@ void refuse_leftovers(Reader& reader, const respool_operator& given) {
 
 }  // namespace
 
-Described read_operator(Reader& reader, const respool_operator* given) noexcept {
+Operator read_operator(Reader& reader, const respool_operator* given) noexcept {
   respool_operator rest = reader.growable("operator", given, kOldestOperatorSize);
   Operator result = defaults_of(reader, rest.kind);
   std::visit([&](auto& op) { take_attributes(reader, rest, op); }, result);
   refuse_leftovers(reader, rest);
-  if (rest.coordinates == nullptr) return {result};
-  return {result, reader.layout(*rest.coordinates)};
+  return result;
 }
 
 }  // namespace respool::c

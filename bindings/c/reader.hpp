@@ -56,6 +56,22 @@ class Reader {
     return copy;
   }
 
+  // Whether a struct that ends in reserved pointers is there to be read. A newer caller's is
+  // accepted if it gives none of the fields that a later version has put in their place.
+  template <class Struct>
+  bool understood(const char* field, const Struct* given) noexcept {
+    if (!present(field, given)) return false;
+    for (const void* entry : given->reserved) {
+      if (entry == nullptr) continue;
+      fail(StatusCode::unsupported,
+           "%s sets a field that respool %s lacks; start the struct from zeros, or load a newer "
+           "library",
+           field, version());
+      return false;
+    }
+    return true;
+  }
+
   template <class Array>
   auto span(const char* field, const Array& array) noexcept {
     if (!array.data && array.size != 0) {

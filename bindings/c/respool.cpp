@@ -35,9 +35,12 @@ respool_status report(const Status& status, respool_error* error) {
 }
 
 Layouts read_layouts(Reader& reader, const respool_layouts* given) {
-  if (!reader.present("layouts", given)) return {};
+  if (!reader.understood("layouts", given)) return {};
   Layouts layouts{reader.layout(given->input), reader.layout(given->output)};
   if (given->indices) layouts.indices = reader.layout(*given->indices);
+  if (given->coordinates) layouts.coordinates = reader.layout(*given->coordinates);
+  if (given->u) layouts.u = reader.layout(*given->u);
+  if (given->v) layouts.v = reader.layout(*given->v);
   return layouts;
 }
 
@@ -49,16 +52,15 @@ Execution read_execution(Reader& reader, const respool_execution* given) {
 }
 
 Buffers read_buffers(Reader& reader, const respool_buffers* given) {
-  if (!reader.present("buffers", given)) return {};
-  return {given->input, given->output, given->indices, given->unpool_indices};
-}
-
-Buffers read_buffers(Reader& reader, const respool_sampling_buffers* given) {
-  if (!reader.present("buffers", given)) return {};
+  if (!reader.understood("buffers", given)) return {};
   return {.input = given->input,
           .output = given->output,
+          .indices = given->indices,
+          .unpool_indices = given->unpool_indices,
           .coordinates = given->coordinates,
-          .batch_indices = given->batch_indices};
+          .batch_indices = given->batch_indices,
+          .u = given->u,
+          .v = given->v};
 }
 
 std::span<std::byte> read_scratch(Reader& reader, void* scratch, std::size_t size) {
@@ -68,16 +70,15 @@ std::span<std::byte> read_scratch(Reader& reader, void* scratch, std::size_t siz
 
 Result<Plan> create(Reader& reader, const respool_operator* c_op, const respool_layouts* c_layouts,
                     const respool_execution* c_execution) {
-  const auto [op, coordinates] = read_operator(reader, c_op);
-  Layouts layouts = read_layouts(reader, c_layouts);
-  layouts.coordinates = coordinates;
+  const Operator op = read_operator(reader, c_op);
+  const Layouts layouts = read_layouts(reader, c_layouts);
   const Execution execution = read_execution(reader, c_execution);
   if (!reader.status()) return reader.status();
   return Plan::create(op, layouts, execution);
 }
 
 // Calls `run(plan, buffers)` unless an argument was refused.
-respool_status run_plan(Reader& reader, const respool_plan* plan, const auto* c_buffers,
+respool_status run_plan(Reader& reader, const respool_plan* plan, const respool_buffers* c_buffers,
                         respool_error* error, const auto& run) {
   const bool has_plan = reader.present("plan", plan);
   const Buffers buffers = read_buffers(reader, c_buffers);
@@ -85,38 +86,16 @@ respool_status run_plan(Reader& reader, const respool_plan* plan, const auto* c_
   return report(run(plan->plan, buffers), error);
 }
 
-// Each takes either struct of buffers.
-respool_status run_once(const respool_operator* op, const respool_layouts* layouts,
-                        const auto* buffers, const respool_execution* execution,
-                        respool_error* error) {
-  Reader reader;
-  const Buffers read = read_buffers(reader, buffers);
-  const Result<Plan> plan = create(reader, op, layouts, execution);
-  return report(plan ? plan->run(read) : plan.status(), error);
-}
-
-respool_status run_on_threads(const respool_plan* plan, const auto* buffers, respool_error* error) {
-  Reader reader;
-  return run_plan(reader, plan, buffers, error,
-                  [](const Plan& self, const Buffers& read) { return self.run(read); });
-}
-
-respool_status run_inline(const respool_plan* plan, const auto* buffers, void* scratch,
-                          size_t scratch_size, respool_error* error) {
-  Reader reader;
-  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
-  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
-    return self.run_inline(read, block);
-  });
-}
-
-respool_status run_task(const respool_plan* plan, size_t task, const auto* buffers, void* scratch,
-                        size_t scratch_size, respool_error* error) {
-  Reader reader;
-  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
-  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
-    return self.run_task(task, read, block);
-  });
+// Writes the shape that `infer(op, input_shape)` returns, unless an argument was refused.
+respool_status write_shape(Reader& reader, const respool_operator* c_op, respool_ints input_shape,
+                           int64_t* output_shape, respool_error* error, const auto& infer) {
+  const Operator op = read_operator(reader, c_op);
+  const Dims input = reader.list("input_shape", input_shape);
+  if (!input.empty()) reader.present("output_shape", output_shape);
+  if (!reader.status()) return report(reader.status(), error);
+  const Result<Dims> output = infer(op, input);
+  if (output) std::copy(output->begin(), output->end(), output_shape);
+  return report(output.status(), error);
 }
 
 }  // namespace
@@ -136,33 +115,37 @@ respool_status respool_channels_last(respool_ints shape, int64_t* strides, respo
     reader.fail(shape.size < 2 ? StatusCode::invalid_argument : StatusCode::unsupported,
                 "shape has rank %zu, but channels-last needs 2 to %zu", shape.size, kMaxRank);
   }
-  if (reader.status()) std::ranges::copy(channels_last(DataType::uint8, dims).strides, strides);
+  if (reader.status()) {
+    const Dims result = channels_last(DataType::uint8, dims).strides;
+    std::copy(result.begin(), result.end(), strides);
+  }
   return report(reader.status(), error);
 }
 
 respool_status respool_output_shape(const respool_operator* op, respool_ints input_shape,
                                     int64_t* output_shape, respool_error* error) {
   Reader reader;
-  const auto [read, coordinates] = read_operator(reader, op);
-  const Dims input = reader.list("input_shape", input_shape);
-  if (!input.empty()) reader.present("output_shape", output_shape);
-  if (!reader.status()) return report(reader.status(), error);
-  const Result<Dims> output = coordinates ? sampled_shape(read, input, coordinates->shape)
-                                          : respool::output_shape(read, input);
-  if (output) std::ranges::copy(*output, output_shape);
-  return report(output.status(), error);
+  return write_shape(reader, op, input_shape, output_shape, error, respool::output_shape);
+}
+
+respool_status respool_sampled_shape(const respool_operator* op, respool_ints input_shape,
+                                     respool_ints coordinates_shape, int64_t* output_shape,
+                                     respool_error* error) {
+  Reader reader;
+  const Dims coordinates = reader.list("coordinates_shape", coordinates_shape);
+  return write_shape(reader, op, input_shape, output_shape, error,
+                     [&](const Operator& read, const Dims& input) {
+                       return sampled_shape(read, input, coordinates);
+                     });
 }
 
 respool_status respool_run(const respool_operator* op, const respool_layouts* layouts,
                            const respool_buffers* buffers, const respool_execution* execution,
                            respool_error* error) {
-  return run_once(op, layouts, buffers, execution, error);
-}
-
-respool_status respool_run_sampling(const respool_operator* op, const respool_layouts* layouts,
-                                    const respool_sampling_buffers* buffers,
-                                    const respool_execution* execution, respool_error* error) {
-  return run_once(op, layouts, buffers, execution, error);
+  Reader reader;
+  const Buffers read = read_buffers(reader, buffers);
+  const Result<Plan> plan = create(reader, op, layouts, execution);
+  return report(plan ? plan->run(read) : plan.status(), error);
 }
 
 respool_status respool_plan_create(const respool_operator* op, const respool_layouts* layouts,
@@ -182,38 +165,28 @@ void respool_plan_destroy(respool_plan* plan) { delete plan; }
 
 respool_status respool_plan_run(const respool_plan* plan, const respool_buffers* buffers,
                                 respool_error* error) {
-  return run_on_threads(plan, buffers, error);
-}
-
-respool_status respool_plan_run_sampling(const respool_plan* plan,
-                                         const respool_sampling_buffers* buffers,
-                                         respool_error* error) {
-  return run_on_threads(plan, buffers, error);
+  Reader reader;
+  return run_plan(reader, plan, buffers, error,
+                  [](const Plan& self, const Buffers& read) { return self.run(read); });
 }
 
 respool_status respool_plan_run_inline(const respool_plan* plan, const respool_buffers* buffers,
                                        void* scratch, size_t scratch_size, respool_error* error) {
-  return run_inline(plan, buffers, scratch, scratch_size, error);
-}
-
-respool_status respool_plan_run_inline_sampling(const respool_plan* plan,
-                                                const respool_sampling_buffers* buffers,
-                                                void* scratch, size_t scratch_size,
-                                                respool_error* error) {
-  return run_inline(plan, buffers, scratch, scratch_size, error);
+  Reader reader;
+  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
+  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
+    return self.run_inline(read, block);
+  });
 }
 
 respool_status respool_plan_run_task(const respool_plan* plan, size_t task,
                                      const respool_buffers* buffers, void* scratch,
                                      size_t scratch_size, respool_error* error) {
-  return run_task(plan, task, buffers, scratch, scratch_size, error);
-}
-
-respool_status respool_plan_run_task_sampling(const respool_plan* plan, size_t task,
-                                              const respool_sampling_buffers* buffers,
-                                              void* scratch, size_t scratch_size,
-                                              respool_error* error) {
-  return run_task(plan, task, buffers, scratch, scratch_size, error);
+  Reader reader;
+  const std::span<std::byte> block = read_scratch(reader, scratch, scratch_size);
+  return run_plan(reader, plan, buffers, error, [&](const Plan& self, const Buffers& read) {
+    return self.run_task(task, read, block);
+  });
 }
 
 size_t respool_plan_task_count(const respool_plan* plan) {

@@ -3,8 +3,8 @@ find_path(RESPOOL_ONNXRUNTIME_INCLUDE_DIR onnxruntime_ep_c_api.h
   PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 
 add_library(respool_onnxruntime MODULE
-  claims.cpp computation.cpp kernel.cpp neighbours.cpp node.cpp provider.cpp quantized.cpp
-  shapes.cpp specification.cpp)
+  claims.cpp computation.cpp fusion.cpp kernel.cpp labels.cpp neighbours.cpp node.cpp provider.cpp
+  quantized.cpp shapes.cpp specification.cpp stock.cpp)
 target_include_directories(respool_onnxruntime PRIVATE ..)
 target_include_directories(respool_onnxruntime SYSTEM PRIVATE ${RESPOOL_ONNXRUNTIME_INCLUDE_DIR})
 target_link_libraries(respool_onnxruntime PRIVATE respool::respool)

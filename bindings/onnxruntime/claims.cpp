@@ -6,6 +6,7 @@
 #include <optional>
 #include <variant>
 
+#include "labels.hpp"
 #include "neighbours.hpp"
 #include "node.hpp"
 #include "quantized.hpp"
@@ -60,6 +61,17 @@ bool has_idle_attribute(const Node& node) {
   if (resize == nullptr) return false;
   return (resize->antialias && resize->mode == ResizeMode::nearest) ||
          (resize->keep_aspect_ratio_policy != AspectPolicy::stretch && !node.slots.sizes);
+}
+
+// Whether a RoiAlign's or a GridSample's attributes, or the extents known so far, are too large.
+bool is_past_sampling_limits(const Node& node) {
+  if (!node.slots.coordinates) return false;
+  Dims input = node.input_shape.empty() ? Dims{1, 1, 1, 1} : node.input_shape;
+  std::replace(input.begin(), input.end(), std::int64_t{-1}, std::int64_t{1});
+  const Dims coordinates = is_one_of<RoiAlign>(node.op) ? Dims{1, 4}
+                           : input.size() == 4          ? Dims{input[0], 1, 1, 2}
+                                                        : Dims{input[0], 1, 1, 1, 3};
+  return sampled_shape(node.op, input, coordinates).status().code() == StatusCode::unsupported;
 }
 
 void predict_shapes(Candidate& candidate) {
@@ -187,6 +199,9 @@ bool may_fuse(const std::optional<Trio>& trio, const Policy& policy) {
 // For a node that respool can run.
 Verdict choose_form(const Candidate& candidate, const Policy& policy) {
   const Ort::ConstNode at = candidate.graph_node;
+  if (policy.rewrites && ends_in_labels(at, candidate.node)) {
+    return {.claims = true, .fuses_labels = true};
+  }
   const bool resizes = is_one_of<Resize>(candidate.node.op);
   const bool fuses = may_fuse(trio_around(at), policy);
   // ONNX Runtime itself interpolates in float32 between quantisers.
@@ -212,7 +227,7 @@ Verdict judge(Ort::ConstNode graph_node, const Policy& policy) {
     if (graph_node.GetDomain() == kChannelsLastDomain)
       return {true, may_fuse(trio_around(graph_node), policy)};
     Candidate candidate{graph_node, *type, read_node(graph_node)};
-    if (!has_supported_rank(candidate)) return {};
+    if (!has_supported_rank(candidate) || is_past_sampling_limits(candidate.node)) return {};
     if (!follows_specification(graph_node) || has_idle_attribute(candidate.node)) return {all};
     if (all) return choose_form(candidate, policy);
     predict_shapes(candidate);

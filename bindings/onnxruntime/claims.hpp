@@ -24,6 +24,7 @@ struct Verdict {
   bool claims = false;
   bool fuses_trio = false;
   bool wants_channels_last = false;
+  bool fuses_labels = false;
 };
 
 // `graph_node` is of a known operator and version.

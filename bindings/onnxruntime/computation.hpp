@@ -20,10 +20,17 @@ class Computation {
   struct Prepared {
     Dims output_shape{};  // As the graph has it.
     Plan plan{};          // Without tasks if the output is empty.
+    bool is_past_limits = false;
+    // If a run resizes the axis of a fused ArgMax after all, this plan writes the scores in full,
+    // and `plan` only labels them.
+    Plan scores_plan{};
+    std::size_t scores_bytes = 0;
   };
   static constexpr std::size_t kPlans = 8;
 
   Prepared prepare(Ort::KernelContext context, const Operands& operands) const;
+  // `scores` is what `op` alone would make of `input`.
+  Prepared prepare_argmax(const Resize& op, const Layout& input, const Layout& scores) const;
 
   const Node node_;
   Recent<Operands, Prepared, kPlans> plans_;

@@ -42,6 +42,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     // No opset has these.
     {"", {}, AdaptiveMaxPool{}},
     {"", {}, AdaptiveAveragePool{}},
+    {"", {}, ResizeYuv{}},
 });
 static_assert(bindings::lists_every_operator(kDefinitions));
 
@@ -71,9 +72,10 @@ void read(const auto& source, const char* name, Field& field) {
   } else if constexpr (std::is_same_v<Field, List<Scale>> || std::is_same_v<Field, List<float>>) {
     field = source.template list<float>(name);
   } else {
-    static_assert(std::is_same_v<Field, std::span<const float>> ||
-                      std::is_same_v<Field, std::optional<Quantization>>,
-                  "Read this type of attribute, or list it here as one that ONNX lacks");
+    static_assert(
+        std::is_same_v<Field, std::span<const float>> ||
+            std::is_same_v<Field, std::span<const double>> || requires { field.has_value(); },
+        "Read this type of attribute, or list it here as one that ONNX lacks");
   }
 }
 
@@ -128,17 +130,6 @@ List<T> elements(Ort::ConstValue tensor) {
   return std::span(tensor.GetTensorData<Stored>(), tensor.GetTensorSizeInBytes() / sizeof(Stored));
 }
 
-List<float> read_roi(Ort::ConstValue tensor) {
-  const auto type = data_type(tensor.GetTensorTypeAndShapeInfo().GetElementType());
-  if (type == DataType::float32) return elements<float, float>(tensor);
-  if (type == DataType::float64) return elements<double, float>(tensor);
-  List<float> roi;
-  for (const std::uint16_t bits : elements<std::uint16_t, std::uint16_t>(tensor)) {
-    roi.push_back(Ort::Float16_t::FromBits(bits).ToFloat());
-  }
-  return roi;
-}
-
 // A scale or a zero point, which is 0 if it is absent.
 float read_quantizer(std::optional<std::size_t> slot, const InputSource& input) {
   if (!slot) return 0;
@@ -164,11 +155,23 @@ bool has_channels_last_kernel(Ort::ConstNode node) {
 Node read_node(Ort::ConstNode node) { return read_from(GraphSource(node)); }
 Node read_node(Ort::ConstKernelInfo info) { return read_from(KernelSource(info)); }
 
+List<float> read_floats(Ort::ConstValue tensor) {
+  const auto type = data_type(tensor.GetTensorTypeAndShapeInfo().GetElementType());
+  if (type == DataType::float32) return elements<float, float>(tensor);
+  if (type == DataType::float64) return elements<double, float>(tensor);
+  List<float> values;
+  for (const std::uint16_t bits : elements<std::uint16_t, std::uint16_t>(tensor)) {
+    values.push_back(Ort::Float16_t::FromBits(bits).ToFloat());
+  }
+  return values;
+}
+
 Operands read_operands(const Slots& slots, const Dims& input_shape, const InputSource& input) {
   Operands operands{.input_shape = input_shape};
-  if (slots.roi) operands.roi = read_roi(input(*slots.roi));
+  if (slots.roi) operands.roi = read_floats(input(*slots.roi));
   if (slots.scales) operands.scales = elements<float, float>(input(*slots.scales));
   if (slots.sizes) operands.sizes = elements<std::int64_t, std::int64_t>(input(*slots.sizes));
+  if (slots.threshold) operands.threshold = read_floats(input(*slots.threshold))[0];
   if (slots.x_scale) {
     for (const auto slot : {slots.x_scale, slots.x_zero_point, slots.y_scale, slots.y_zero_point}) {
       operands.quantizers.push_back(read_quantizer(slot, input));

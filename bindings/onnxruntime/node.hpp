@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -37,6 +38,13 @@ struct Slots {
   std::optional<std::size_t> x_zero_point{};
   std::optional<std::size_t> y_scale{};
   std::optional<std::size_t> y_zero_point{};
+  std::optional<std::size_t> threshold{};  // That of a Greater which is fused after a resize.
+};
+
+// An ArgMax that is fused after a resize.
+struct ArgMax {
+  std::int64_t axis = 0;
+  bool keeps_axis = true;
 };
 
 struct Node {
@@ -50,7 +58,8 @@ struct Node {
   bool has_constant_operands = true;
   // As ONNX Runtime inferred them: -1 is an unknown extent, and empty an unknown rank.
   Dims input_shape{};
-  Dims output_shape{};
+  Dims output_shape{};  // That of `op`, before any ArgMax.
+  std::optional<ArgMax> argmax{};
 };
 
 // While the graph is partitioned, and when the kernel is made. Optimisers may rewrite the node in
@@ -67,6 +76,7 @@ struct Operands {
   Dims indices_shape{};
   // The scale and the zero point of the input, then of the output. Empty without quantisation.
   List<float> quantizers{};
+  std::optional<float> threshold{};
 
   friend bool operator==(const Operands&, const Operands&) = default;
 };
@@ -76,11 +86,15 @@ using InputSource = std::function<Ort::ConstValue(std::size_t)>;
 
 Operands read_operands(const Slots& slots, const Dims& input_shape, const InputSource& input);
 
+// The elements of a short tensor of float16, float32 or float64.
+List<float> read_floats(Ort::ConstValue tensor);
+
 // Between the logical shape and the one that a channels-last node has in the graph.
 Dims to_channels_first(Dims shape);
 Dims to_channels_last(Dims shape);
 
-// The node's operator with the operands filled in. A resize leaves its quantisers to the caller.
+// The node's operator with the operands filled in. A resize leaves its quantisers and its threshold
+// to the caller.
 Operator bind_operands(Operator op, const Operands& operands);
 
 // Nothing for a type that respool lacks, or of which ONNX Runtime has no tensors.

@@ -1,9 +1,9 @@
 // The plugin's entry points. ONNX Runtime asks the library for a Factory, the Factory for one
 // Provider per session, and the Provider for the nodes that it takes and for their kernels.
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,8 +11,10 @@
 #include <vector>
 
 #include "claims.hpp"
+#include "fusion.hpp"
 #include "host.hpp"
 #include "kernel.hpp"
+#include "labels.hpp"
 #include "quantized.hpp"
 #include "respool/plan.hpp"
 
@@ -38,10 +40,17 @@ bool chooses(Ort::ConstSessionOptions options, const std::string& name, const st
 }
 
 Policy read_policy(Ort::ConstSessionOptions options) {
+  // ModelCompiler sets this too. The model that is saved must load without the plugin.
+  const bool saves_model = options.GetConfigEntryOrDefault("ep.context_enable", "0") == "1";
   return {.claim = chooses(options, "claim", "faster", "all") ? Claim::all : Claim::faster,
-          .rewrites = !chooses(options, "rewrite", "1", "0"),
+          .rewrites = !chooses(options, "rewrite", "1", "0") && !saves_model,
           .keeps_int8 = options.GetConfigEntryOrDefault("session.qdqisint8allowed",
                                                         kKeepsInt8ByDefault) == "1"};
+}
+
+void fuse(OrtEpGraphSupportInfo* info, std::initializer_list<const OrtNode*> nodes) {
+  Ort::ThrowOnError(Ort::GetEpApi().EpGraphSupportInfo_AddNodesToFuse(info, nodes.begin(),
+                                                                      nodes.size(), nullptr));
 }
 
 class Provider : public OrtEp {
@@ -66,8 +75,9 @@ class Provider : public OrtEp {
                  OrtNodeComputeInfo** kernels, OrtNode**) noexcept {
       return guarded([&] {
         for (std::size_t i = 0; i < count; ++i) {
-          kernels[i] =
-              make_fused_kernel(read_trio(Ort::ConstGraph(graphs[i]), Ort::ConstNode(fused[i])));
+          const Ort::ConstGraph graph(graphs[i]);
+          const auto read_fused = graph.GetNodes().size() == 3 ? read_trio : read_labelled_resize;
+          kernels[i] = make_fused_kernel(read_fused(graph, Ort::ConstNode(fused[i])));
         }
       });
     };
@@ -99,9 +109,9 @@ class Provider : public OrtEp {
       if (asks_for_channels_last_ && !verdict.wants_channels_last) continue;
       if (verdict.fuses_trio && !asks_for_channels_last_) {
         const Trio trio = trio_around(node).value();
-        const std::array<const OrtNode*, 3> nodes{trio.dequantizer, trio.middle, trio.quantizer};
-        Ort::ThrowOnError(
-            api.EpGraphSupportInfo_AddNodesToFuse(info, nodes.data(), nodes.size(), nullptr));
+        fuse(info, {trio.dequantizer, trio.middle, trio.quantizer});
+      } else if (verdict.fuses_labels) {
+        fuse(info, {node, only_reader(node)});
       } else {
         Ort::ThrowOnError(api.EpGraphSupportInfo_AddSingleNode(info, node));
       }

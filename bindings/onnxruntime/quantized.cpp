@@ -1,36 +1,16 @@
 #include "quantized.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <variant>
 #include <vector>
+
+#include "fusion.hpp"
 
 namespace respool::ort {
 namespace {
 
 constexpr std::size_t kScale = 1;
 constexpr std::size_t kZeroPoint = 2;
-
-bool is_a(Ort::ConstNode node, const char* type) {
-  if (node == nullptr || node.GetOperatorType() != type) return false;
-  const std::string owner = node.GetEpName();
-  return owner.empty() || owner == kProviderName;
-}
-
-// Null if its output has several readers, or leaves the graph.
-Ort::ConstNode only_reader(Ort::ConstNode node) {
-  const Ort::ConstValueInfo output = node.GetOutputs()[0];
-  const auto readers = output.GetConsumers();
-  return readers.size() == 1 && !output.IsGraphOutput() ? readers[0].node : Ort::ConstNode{nullptr};
-}
-
-// Null unless it is a constant with one element.
-Ort::ConstValue constant_number(Ort::ConstValueInfo input) {
-  Ort::ConstValue value{nullptr};
-  if (input.IsConstantInitializer()) Ort::ThrowOnError(input.GetInitializer(value));
-  const bool single = value != nullptr && value.GetTensorTypeAndShapeInfo().GetElementCount() == 1;
-  return single ? value : Ort::ConstValue{nullptr};
-}
 
 struct Quantizer {
   float scale = 1;
@@ -85,26 +65,16 @@ std::optional<Trio> trio_around(Ort::ConstNode middle) {
 }
 
 Node read_trio(Ort::ConstGraph graph, Ort::ConstNode fused) {
-  const std::vector<Ort::ConstValueInfo> given = fused.GetInputs();
-  const auto slot = [&](Ort::ConstNode owner,
-                        std::optional<std::size_t> own) -> std::optional<std::size_t> {
-    const std::vector<Ort::ConstValueInfo> inputs = owner.GetInputs();
-    if (!own || *own >= inputs.size() || inputs[*own] == nullptr) return std::nullopt;
-    const auto is_it = [name = inputs[*own].GetName()](Ort::ConstValueInfo v) {
-      return v.GetName() == name;
-    };
-    return std::find_if(given.begin(), given.end(), is_it) - given.begin();
-  };
   // In the order in which they run.
   const std::vector<Ort::ConstNode> trio = graph.GetNodes();
   Node node = read_node(trio.at(1));
-  node.slots = {.input = slot(trio[0], 0).value(),
-                .scales = slot(trio[1], node.slots.scales),
-                .sizes = slot(trio[1], node.slots.sizes),
-                .x_scale = slot(trio[0], kScale),
-                .x_zero_point = slot(trio[0], kZeroPoint),
-                .y_scale = slot(trio.at(2), kScale),
-                .y_zero_point = slot(trio[2], kZeroPoint)};
+  node.slots = {.input = fused_slot(fused, trio[0], 0).value(),
+                .scales = fused_slot(fused, trio[1], node.slots.scales),
+                .sizes = fused_slot(fused, trio[1], node.slots.sizes),
+                .x_scale = fused_slot(fused, trio[0], kScale),
+                .x_zero_point = fused_slot(fused, trio[0], kZeroPoint),
+                .y_scale = fused_slot(fused, trio.at(2), kScale),
+                .y_zero_point = fused_slot(fused, trio[2], kZeroPoint)};
   return node;
 }
 

@@ -29,6 +29,16 @@ target_include_directories(respool_python SYSTEM PRIVATE
 target_link_libraries(respool_python PRIVATE respool::respool Python::NumPy)
 respool_set_warnings(respool_python)
 
+# A conda interpreter finds its own, newer C++ runtime by its RPATH, which the loader ignores for a
+# library that has a RUNPATH. The system's runtime would then load first, and PyTorch would fail to
+# import after respool. So these take an RPATH, which adds to the interpreter's.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(respool_python PRIVATE LINKER:--disable-new-dtags)
+  if(BUILD_SHARED_LIBS)
+    target_link_options(respool PRIVATE LINKER:--disable-new-dtags)
+  endif()
+endif()
+
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS respool_python LIBRARY DESTINATION respool ${in_wheel})
 if(BUILD_SHARED_LIBS)

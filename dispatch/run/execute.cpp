@@ -1,11 +1,10 @@
 #include "dispatch/run/execute.hpp"
 
 #include <algorithm>
-#include <optional>
 
-#include "dispatch/run/tile.hpp"
+#include "dispatch/program/tile.hpp"
 #include "dispatch/x86.hpp"
-#include "kernels/nan_watch.hpp"
+#include "tables/float_guard.hpp"
 
 namespace respool {
 namespace {
@@ -13,8 +12,8 @@ namespace {
 // There is at least one tile.
 void run_tiles(const Program& program, std::int64_t first_tile, std::int64_t end_tile,
                const Buffers& buffers, std::byte* scratch) {
-  std::optional<NanWatch> watch;
-  if (program.watches_for_nan) watch.emplace();
+  const auto take_flag = [&] { return program.watched && FloatGuard::take(*program.watched); };
+  take_flag();
   Tile tile(program, buffers, scratch, first_tile);
   const auto run_calls = [&](bool careful) {
     tile.careful = careful;
@@ -22,12 +21,18 @@ void run_tiles(const Program& program, std::int64_t first_tile, std::int64_t end
   };
   for (std::int64_t number = first_tile; number < end_tile; ++number) {
     if (number != first_tile) tile.advance();
-    run_calls(!watch);
-    if (!watch || !NanWatch::take()) continue;
-    // The NaN may have been junk in a spare lane, which should not cost the next tile too.
-    tile.clear();
+    if (program.watched) {
+      run_calls(false);
+      if (!take_flag()) continue;
+      // The cause may have been junk in a spare lane, which should not cost the next tile too.
+      tile.clear();
+    }
     run_calls(true);
-    NanWatch::take();
+    const bool may_have_raised = !program.watched || take_flag();
+    if (program.repair != nullptr && may_have_raised) {
+      program.repair->run(tile);
+      take_flag();
+    }
   }
   if (program.overflows_caches) finish_uncached_stores();
 }
@@ -40,9 +45,7 @@ Executor::Executor(const Program* programs) : programs_(programs) {
     task_count += program->task_count;
     scratch_size = std::max(scratch_size, program->scratch_size);
     work += program->work;
-    for (const Call* call = program->calls; call != nullptr; call = call->next) {
-      vectorized &= call->vectorized;
-    }
+    vectorized &= program->is_vectorized();
   }
 }
 
@@ -66,12 +69,7 @@ void Executor::describe(Writer& out) const {
     return;
   }
   const Program& main = *programs_;
-  for (const Call* call = main.calls; call != nullptr; call = call->next) {
-    out << (call == main.calls ? "" : ", ") << (call->vectorized ? "" : "scalar ") << call->name;
-    for (int axis = 0; axis < main.axes.rank; ++axis) {
-      if (call->folds[axis]) out << " " << main.axes[axis].logical;
-    }
-  }
+  main.describe_calls(out);
   out << "; " << main.tile_count << (main.tile_count == 1 ? " tile of " : " tiles of ");
   for (int axis = 0; axis < main.axes.rank; ++axis) {
     out << (axis == 0 ? "" : "x") << main.tiling[axis].outputs;

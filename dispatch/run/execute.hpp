@@ -1,8 +1,8 @@
 // The executor: takes each tile of a task through all of its program's passes.
 #pragma once
 
-#include "dispatch/run/program.hpp"
-#include "dispatch/run/runner.hpp"
+#include "dispatch/program/program.hpp"
+#include "dispatch/program/runner.hpp"
 
 namespace respool {
 
@@ -13,7 +13,7 @@ class Executor : public Runner {
 
   Status run(std::int64_t first, std::int64_t end, const Buffers& buffers,
              std::byte* scratch) const override;
-  // Such as "along 3, weigh 2; 128 tiles of 1x16x128". The numbers after a pass are its axes.
+  // The passes of the main program, and then its tiles, such as "128 tiles of 1x16x128".
   void describe(Writer& out) const override;
 
  private:

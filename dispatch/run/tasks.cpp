@@ -2,16 +2,15 @@
 #include <algorithm>
 #include <atomic>
 #include <new>
+#include <utility>
 
 #include "dispatch/plan_impl.hpp"
 #include "dispatch/run/threads.hpp"
 #include "tables/errors.hpp"
+#include "tables/float_guard.hpp"
 
 namespace respool {
 namespace {
-
-// Waking a worker takes about as long as this much work.
-constexpr double kWorkPerWorker = 1024 * 1024;
 
 Status refuse_empty_plan() { return invalid("the plan is empty, but must come from Plan::create"); }
 
@@ -42,9 +41,14 @@ Status Plan::Impl::check(const Buffers& buffers) const {
   RESPOOL_TRY(indices.check_address(index_data));
   RESPOOL_TRY(input.check_apart(buffers.input, output, buffers.output));
   RESPOOL_TRY(output.check_apart(buffers.output, indices, index_data));
+  for (const auto& [plane, data] : {std::pair{&u, buffers.u}, std::pair{&v, buffers.v}}) {
+    RESPOOL_TRY(plane->check_address(data));
+    RESPOOL_TRY(plane->check_apart(data, output, buffers.output));
+  }
   if (read_indices == nullptr) return input.check_apart(buffers.input, indices, index_data);
   RESPOOL_TRY(coordinates.check_address(buffers.coordinates));
   RESPOOL_TRY(output.check_apart(buffers.output, coordinates, buffers.coordinates));
+  const FloatGuard guard;
   return runner->check(buffers);
 }
 
@@ -58,11 +62,17 @@ Status Plan::Impl::check(const Buffers& buffers, std::span<std::byte> scratch) c
   return check(buffers);
 }
 
+Status Plan::Impl::run_tasks(std::int64_t first, std::int64_t end, const Buffers& buffers,
+                             std::byte* scratch) const {
+  const FloatGuard guard;
+  return runner->run(first, end, buffers, scratch);
+}
+
 Status Plan::Impl::run_on_workers(int workers, const Buffers& buffers) const {
   Arena memory;
   auto* scratch = memory.allocate<std::byte>(workers * scratch_size);
   if (scratch == nullptr) return out_of_memory("scratch");
-  if (workers == 1) return runner->run(0, runner->task_count, buffers, scratch);
+  if (workers == 1) return run_tasks(0, runner->task_count, buffers, scratch);
 
   auto* cursors = memory.allocate<Cursor>(workers);
   if (cursors == nullptr) return out_of_memory("scratch");
@@ -74,7 +84,7 @@ Status Plan::Impl::run_on_workers(int workers, const Buffers& buffers) const {
     for (int i = 0; i < workers; ++i) {
       Cursor& cursor = cursors[(worker + i) % workers];
       for (std::int64_t task = 0; (task = cursor.claim()) < cursor.end;) {
-        (void)runner->run(task, task + 1, buffers, scratch + worker * scratch_size);
+        (void)run_tasks(task, task + 1, buffers, scratch + worker * scratch_size);
       }
     }
   };
@@ -88,20 +98,17 @@ Status Plan::Impl::run_on_workers(int workers, const Buffers& buffers) const {
 Status Plan::run(const Buffers& buffers) const noexcept {
   if (impl_ == nullptr) return refuse_empty_plan();
   RESPOOL_TRY(impl_->check(buffers));
-  const double useful = std::min(static_cast<double>(impl_->runner->task_count),
-                                 impl_->runner->work / kWorkPerWorker);
-  const bool alone = impl_->threads == 1 || useful < 2;
-  if (alone && impl_->scratch_size == 0) {
-    return impl_->runner->run(0, impl_->runner->task_count, buffers, nullptr);
+  const int workers = available_workers(impl_->threads, impl_->useful_workers);
+  if (workers == 1 && impl_->scratch_size == 0) {
+    return impl_->run_tasks(0, impl_->runner->task_count, buffers, nullptr);
   }
-  return impl_->run_on_workers(
-      alone ? 1 : std::min(static_cast<int>(useful), available_workers(impl_->threads)), buffers);
+  return impl_->run_on_workers(workers, buffers);
 }
 
 Status Plan::run_inline(const Buffers& buffers, std::span<std::byte> scratch) const noexcept {
   if (impl_ == nullptr) return refuse_empty_plan();
   RESPOOL_TRY(impl_->check(buffers, scratch));
-  return impl_->runner->run(0, impl_->runner->task_count, buffers, align_up(scratch.data()));
+  return impl_->run_tasks(0, impl_->runner->task_count, buffers, align_up(scratch.data()));
 }
 
 Status Plan::run_task(std::size_t task, const Buffers& buffers,
@@ -112,7 +119,7 @@ Status Plan::run_task(std::size_t task, const Buffers& buffers,
   }
   RESPOOL_TRY(impl_->check(buffers, scratch));
   const auto first = static_cast<std::int64_t>(task);
-  return impl_->runner->run(first, first + 1, buffers, align_up(scratch.data()));
+  return impl_->run_tasks(first, first + 1, buffers, align_up(scratch.data()));
 }
 
 Status run(const Operator& op, const ConstView& input, const View& output,
@@ -151,6 +158,13 @@ Status run_grid_sample(const GridSample& op, const ConstView& input, const Const
   return plan_and_run(
       op, {.input = input.layout, .output = output.layout, .coordinates = grid.layout},
       {.input = input.data, .output = output.data, .coordinates = grid.data}, execution);
+}
+
+Status run_resize_yuv(const ResizeYuv& op, const ConstView& y, const ConstView& u,
+                      const ConstView& v, const View& output, const Execution& execution) noexcept {
+  return plan_and_run(
+      op, {.input = y.layout, .output = output.layout, .u = u.layout, .v = v.layout},
+      {.input = y.data, .output = output.data, .u = u.data, .v = v.data}, execution);
 }
 
 }  // namespace respool

@@ -7,13 +7,17 @@
 #include <optional>
 
 #include "tables/errors.hpp"
+#include "tables/float_guard.hpp"
 
 #ifdef RESPOOL_WITH_TBB
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <array>
 #include <atomic>
+#include <cstdio>
+#include <cstring>
 #ifndef _WIN32
 #include <pthread.h>
 #endif
@@ -38,17 +42,19 @@ std::optional<int> parse_thread_count(const char* text) {
 
 }  // namespace
 
-Status choose_threads(int wanted, int& threads) {
+Status choose_threads(int wanted, ThreadCap& cap) {
   if (wanted < 0) return invalid("threads is %d, but must be positive, or 0 for all", wanted);
-  threads = wanted;
+  cap = {wanted, wanted > 0};
   if (wanted > 0) return {};
   if (const char* own = std::getenv("RESPOOL_THREADS"); own != nullptr && *own != '\0') {
-    const std::optional<int> cap = parse_thread_count(own);
-    if (!cap) return invalid("RESPOOL_THREADS is '%.40s', but must be positive, or 0 for all", own);
-    threads = *cap;
+    const std::optional<int> count = parse_thread_count(own);
+    if (!count) {
+      return invalid("RESPOOL_THREADS is '%.40s', but must be positive, or 0 for all", own);
+    }
+    cap = {*count, true};
   } else if (const char* openmp = std::getenv("OMP_NUM_THREADS")) {
     // It was set for other libraries, so a bad value is no reason to refuse a plan.
-    threads = parse_thread_count(openmp).value_or(0);
+    cap.count = parse_thread_count(openmp).value_or(0);
   }
   return {};
 }
@@ -57,15 +63,49 @@ Status choose_threads(int wanted, int& threads) {
 
 namespace {
 
-// A forked child inherits oneTBB's locks, but not the threads that hold them.
+// A forked child inherits oneTBB's locks, but not the threads that hold them. It stays out of a
+// scheduler that respool has entered. Whether the host has entered it cannot be known, and such a
+// child is often one of many workers, so by default it uses no threads at all.
+enum class Origin { unknown, executed, forked };
+std::atomic<Origin> origin = Origin::unknown;
 std::atomic<bool> scheduler_started = false;
 bool scheduler_inherited = false;
 #ifdef _WIN32
 constexpr bool kWatchingForks = true;  // There are none.
 #else
-const bool kWatchingForks =
-    pthread_atfork(nullptr, nullptr, [] { scheduler_inherited = scheduler_started; }) == 0;
+void note_fork() {
+  origin = Origin::forked;
+  scheduler_inherited = scheduler_started;
+}
+const bool kWatchingForks = pthread_atfork(nullptr, nullptr, note_fork) == 0;
 #endif
+
+// A child that loads respool after its fork has run no handler. But Linux marks a process from
+// its fork until it executes a program, in the ninth field of this file.
+Origin ask_system_for_origin() {
+#ifdef __linux__
+  constexpr unsigned long kForkedWithoutExec = 0x40;
+  std::array<char, 256> text{};
+  if (std::FILE* file = std::fopen("/proc/self/stat", "re")) {
+    text[std::fread(text.data(), 1, text.size() - 1, file)] = '\0';
+    std::fclose(file);
+  }
+  // The second field is the program's name in brackets, which may hold any character.
+  const char* field = std::strrchr(text.data(), ')');
+  for (int number = 2; number < 9 && field != nullptr; ++number) {
+    field = std::strchr(field + 1, ' ');
+  }
+  if (field != nullptr && (std::strtoul(field, nullptr, 10) & kForkedWithoutExec) != 0) {
+    return Origin::forked;
+  }
+#endif
+  return Origin::executed;
+}
+
+bool is_forked_child() {
+  if (origin == Origin::unknown) origin = ask_system_for_origin();
+  return origin == Origin::forked;
+}
 
 // Tells the thread sanitizer of an ordering inside oneTBB's binary, where it cannot see.
 struct Handover {
@@ -80,12 +120,13 @@ struct Handover {
 
 }  // namespace
 
-int available_workers(int threads) {
-  if (threads == 1 || scheduler_inherited || !kWatchingForks) return 1;
+int available_workers(ThreadCap cap, int useful) {
+  const int wanted = cap.count == 0 ? useful : std::min(cap.count, useful);
+  if (wanted == 1 || scheduler_inherited || !kWatchingForks) return 1;
+  if (!cap.is_explicit && is_forked_child()) return 1;
   // Before the first call into oneTBB, since another thread may fork at any time.
   if (!scheduler_started) scheduler_started = true;
-  const int most = tbb::this_task_arena::max_concurrency();
-  return threads == 0 ? most : std::min(threads, most);
+  return std::min(wanted, tbb::this_task_arena::max_concurrency());
 }
 
 void run_workers(int workers, void (*work)(void*, int), void* context) {
@@ -98,10 +139,15 @@ void run_workers(int workers, void (*work)(void*, int), void* context) {
   };
   start.give();
   try {
-    // Isolated, so that cancelling the host's own tasks cannot skip a worker.
-    tbb::task_group_context group(tbb::task_group_context::isolated,
-                                  tbb::task_group_context::fp_settings);
-    tbb::parallel_for(0, workers, run_worker, tbb::static_partitioner(), group);
+    tbb::this_task_arena::isolate([&] {
+      // oneTBB divides ranges in floats, and clears the flags when it changes the mode. The guard
+      // comes after isolate(), which may create the host's arena, and record its mode for good.
+      const FloatGuard guard;
+      // A group with no parent, so that cancelling the host's own tasks cannot skip a worker.
+      tbb::task_group_context group(tbb::task_group_context::isolated,
+                                    tbb::task_group_context::fp_settings);
+      tbb::parallel_for(0, workers, run_worker, tbb::static_partitioner(), group);
+    });
   } catch (...) {
     // oneTBB could not get threads or memory, and has no worker running any more.
     work(context, 0);
@@ -111,7 +157,7 @@ void run_workers(int workers, void (*work)(void*, int), void* context) {
 
 #else
 
-int available_workers(int /*threads*/) { return 1; }
+int available_workers(ThreadCap /*cap*/, int /*useful*/) { return 1; }
 
 void run_workers(int /*workers*/, void (*work)(void*, int), void* context) { work(context, 0); }
 

@@ -1,5 +1,6 @@
-// Everything that decides a result's bits: the order of the folds, which of them round as one, and
-// in what precision. None of it sees a target, so all targets give the same bits.
+// The Arithmetic is everything that decides a result's bits: the order in which the axes are
+// folded, which of them round as one, and in what precision. It is settled from shapes and strides
+// alone, before a target is known, so all targets give the same bits.
 #pragma once
 
 #include <algorithm>
@@ -10,13 +11,13 @@
 
 namespace respool {
 
-// The fold of one axis, or of several as one list of taps.
+// One step of the Arithmetic. It folds one axis, or several at once as a single list of taps.
 struct Folding {
   AxisSet axes{};
-  int axis = kNoAxis;        // The one of them whose taps are neighbours in that list.
+  int axis = kNoAxis;        // Of those, the one that varies fastest along the list.
   bool precise = false;      // In float64.
-  bool in_lanes = false;     // Summed in kReduceLanes interleaved parts rather than in table order.
-  bool slides = false;       // Summed as a suffix and a prefix, as kernels/params/sliding.hpp says.
+  bool in_lanes = false;     // Summed in interleaved parts rather than in table order.
+  bool slides = false;       // Summed as a suffix and a prefix that neighbours share.
   bool fits_shorts = false;  // A sum of at most kMostShortTerms 8-bit samples.
 
   [[nodiscard]] bool alone() const { return axes == AxisSet().set(axis); }
@@ -44,8 +45,9 @@ struct Arithmetic {
   }
 };
 
-// It may replace the filters of `axes` by ones with fixed-point weights, and their index steps.
-Status settle_arithmetic(const Problem& problem, const Layouts& layouts, Axes& axes, Arena& arena,
-                         Arithmetic& arithmetic);
+// Each family has one, which fills in `arithmetic`. It may also replace the filters of `axes` by
+// ones with fixed-point weights, and change their index steps.
+using SettleArithmetic = Status(const Problem& problem, const Layouts& layouts, Axes& axes,
+                                Arena& arena, Arithmetic& arithmetic);
 
 }  // namespace respool

@@ -25,12 +25,14 @@ void collect(const Problem& problem, const Layouts& layouts, Axes& axes) {
     axes.origin.output += axis.out_begin * axis.out_stride;
     axis.logical = static_cast<int>(i);
     axis.is_channel = problem.channel_axis == i;
+    axis.has_alpha = problem.alpha_axis == i;
     if (axis.folded() || axis.out_length > 1) axes[axes.rank++] = axis;
   }
   if (axes.rank == 0) axes[axes.rank++] = {{.in_length = 1, .out_length = 1}};
 }
 
-// The input's order, which says nothing about an axis of stride zero: there the output's decides.
+// Sorts the axes into the input's memory order. One of stride zero has no place in that, so it
+// keeps its place in the output's order.
 void sort_by_memory(Axes& axes) {
   sort_falling(axes.list.data(), axes.rank, [](const Axis& axis) {
     return axis.out_stride == 0 ? std::numeric_limits<std::int64_t>::max()
@@ -48,12 +50,22 @@ void sort_by_memory(Axes& axes) {
   }
 }
 
-// Only Regroup takes inner axes that run backwards, so it had better meet the smaller tensor.
+// An inner axis that runs backwards costs a pass to reorder it. Flipping the axis in both tensors
+// moves that pass from the input to the output, which gains if the output is smaller.
 bool gains_by_flipping(const Problem& problem, const Layouts& layouts, const Axes& axes,
                        int index) {
   const Axis& axis = axes[index];
+  // A broadcast reads the same either way, so it may as well be written forwards.
+  if (axis.in_stride == 0 && !axis.folded() && !axis.is_channel && !axis.has_alpha &&
+      !problem.with_indices)
+    return axis.out_stride < 0;
   if (axis.in_stride >= 0 || axis.windows != nullptr || problem.with_indices) return false;
-  if (axis.filter != nullptr && problem.rounding != Rounding::fine) return false;
+  if (axis.has_alpha || (axis.filter != nullptr && problem.rounding != Rounding::fine))
+    return false;
+  // An argmax numbers its classes in the order that it meets them.
+  if (problem.finish == Finish::argmax && axis.is_channel) return false;
+  // Mirrored, a sum would have other parts than those whose accuracy was checked.
+  if (axis.filter != nullptr && axis.filter->short_sums) return false;
   if (axis.out_stride < 0) return true;
   double growth = static_cast<double>(bytes_of(layouts.output.type)) /
                   static_cast<double>(bytes_of(layouts.input.type));
@@ -80,6 +92,7 @@ bool continues(std::int64_t outer_stride, std::int64_t inner_stride, std::int64_
 bool copied_as_one(const Axis& outer, const Axis& inner) {
   const std::int64_t length = inner.out_length;
   return !outer.folded() && !inner.folded() && !outer.is_channel && !inner.is_channel &&
+         !outer.has_alpha && !inner.has_alpha &&
          continues(outer.in_stride, inner.in_stride, length) &&
          continues(outer.out_stride, inner.out_stride, length) &&
          continues(outer.indices_stride, inner.indices_stride, length) &&
@@ -128,6 +141,7 @@ double Axis::mean_step() const {
 Status arrange_axes(const Problem& problem, const Layouts& layouts, Arena& arena, Axes& axes) {
   collect(problem, layouts, axes);
   sort_by_memory(axes);
+  if (problem.in_step) return {};
   for (int i = 0; i < axes.rank; ++i) {
     if (gains_by_flipping(problem, layouts, axes, i)) {
       RESPOOL_TRY(flip(axes[i], arena, axes.origin));

@@ -28,7 +28,8 @@ struct Axis : AxisTable {
   std::int64_t out_stride = 0;
   std::int64_t indices_stride = 0;
   int logical = 0;
-  bool is_channel = false;  // Of Finish::affine.
+  bool is_channel = false;  // Whether it is the Problem's `channel_axis`.
+  bool has_alpha = false;   // Whether it is the Problem's `alpha_axis`.
   bool flipped = false;     // Whether it counts from the end, in the input and the output.
 
   // The most inputs that one output reads, and how far apart its first and last may lie.

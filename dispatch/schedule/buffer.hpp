@@ -19,6 +19,8 @@ struct Buffer {
   // How much of the Arithmetic lies behind it: this many Foldings, and perhaps the finish.
   std::int8_t foldings = 0;
   bool finished = false;
+  // What must be done to the values before their next Folding, or their finish.
+  Adjustment due = Adjustment::none;
   // Whether each value has a position, in a second buffer of the same layout.
   bool positions = false;
 

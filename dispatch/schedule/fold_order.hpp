@@ -1,4 +1,5 @@
-// The order in which the axes are folded. As part of the Arithmetic, it sees no target.
+// What the families share when they choose the order in which to fold the axes. That order is part
+// of the Arithmetic, so none of this sees a target.
 #pragma once
 
 #include <span>
@@ -11,16 +12,29 @@ namespace respool {
 inline constexpr std::int64_t kNarrowestRow = 8;
 inline constexpr std::int64_t kNarrowestByteRow = 16;
 
-// Whether this is fused preprocessing of a dense uint8 picture to planes, by two taps on each axis.
-// That takes the columns first.
-bool suits_unpacking(const Problem& problem, DataType type, const Axes& axes);
+// The folded axes, which start out in memory order, outermost first.
+class FoldOrder {
+ public:
+  explicit FoldOrder(const Axes& axes);
+
+  [[nodiscard]] std::span<int> axes() { return {list_.data(), count_}; }
+
+ private:
+  PerAxis<int> list_{};
+  std::size_t count_ = 0;
+};
 
 // How many elements lie inside one step of the axis.
 double width_inside(const Axes& axes, int axis);
 
-// Puts the folded axes, which are outermost first, in the order of their folds. Returns how many of
-// the first round as one. If `bytes`, they are filters over 8-bit samples in fixed point.
-std::size_t arrange_folds(const Problem& problem, DataType type, bool bytes, const Axes& axes,
-                          std::span<int> order);
+// Outputs for each input.
+double growth_of(const Axis& axis);
+
+// Whether some result between these folds is much larger than both the input and the output.
+bool swells(const Axes& axes, std::span<const int> order);
+
+// Moves the axes that shrink most to the front, and those that enlarge most to the back. `order`
+// starts outermost first.
+void order_by_urgency(const Axes& axes, std::span<int> order);
 
 }  // namespace respool

@@ -4,6 +4,7 @@
 #include "dispatch/schedule/arithmetic.hpp"
 #include "dispatch/schedule/buffer.hpp"
 #include "dispatch/schedule/tuning.hpp"
+#include "kernels/kernel.hpp"
 #include "tables/problem.hpp"
 
 namespace respool {
@@ -21,7 +22,7 @@ struct Job {
       : problem(posed), vectors(machine.vectors), tuning(machine.tuning) {}
 
   // `layouts` have their strides, and a stride of zero on each axis of length 1.
-  Status lay_out(const Layouts& layouts, Arena& arena);
+  Status lay_out(const Layouts& layouts, SettleArithmetic* settle_arithmetic, Arena& arena);
 
   [[nodiscard]] bool has_vectors() const { return vectors.bytes > 0; }
 
@@ -29,7 +30,7 @@ struct Job {
     return problem.fold == Fold::weigh && !arithmetic.fixed_point;
   }
 
-  // Whether `dst` is an output that the caches could not keep beside the input read meanwhile.
+  // Whether `dst` is the output, and too large to stay in the caches together with the input.
   [[nodiscard]] bool overflows_caches(const Buffer& dst) const {
     if (dst.place != Place::output) return false;
     const double written = bytes_in(axes, output);
@@ -42,7 +43,8 @@ struct Job {
     return index < arithmetic.count ? &arithmetic.foldings[index] : nullptr;
   }
 
-  // Whether what `src` takes next is done in the wide_type().
+  // The next four describe the step that comes after `src`, which is a Folding or the finish.
+  // Whether it is computed in the wide_type().
   [[nodiscard]] bool precise(const Buffer& src) const {
     return next(src) != nullptr ? next(src)->precise : arithmetic.finishes_precisely;
   }
@@ -73,8 +75,16 @@ struct Job {
 
   // Whether the values are the output's, but for their type and place.
   [[nodiscard]] bool complete(const Buffer& buffer) const {
-    return next(buffer) == nullptr && buffer.finished && !buffer.positions;
+    return next(buffer) == nullptr && buffer.finished && !buffer.positions &&
+           buffer.due == Adjustment::none;
   }
+
+  // What is due once this many Foldings lie behind, which is at least one.
+  [[nodiscard]] Adjustment due_after(int foldings) const {
+    return foldings == arithmetic.count ? problem.after_folds : problem.between_folds;
+  }
+  // Whether a pass between these buffers would leave out an Adjustment.
+  [[nodiscard]] bool skips_adjustment(const Buffer& src, const Buffer& dst) const;
 };
 
 }  // namespace respool

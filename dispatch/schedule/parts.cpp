@@ -6,8 +6,9 @@
 namespace respool {
 namespace {
 
-// The windows that lie wholly inside the input, in enough repeats to fill the lanes. Those of long
-// windows are longer, since neighbours read the same inputs where they meet.
+// The windows that lie wholly inside the input, in enough repeats to fill the lanes. Two repeats
+// both read the inputs where they meet, so long windows get long repeats to make that a small
+// share.
 Repeats repeats_of(const Windows& windows) {
   constexpr std::int64_t kLanes = 32;
   if (windows.adaptive || windows.span() > windows.in_length) return {};
@@ -44,16 +45,17 @@ Cutting choose_cutting(const Problem& problem, const Layouts& layouts) {
   return best;
 }
 
-Status cut_part(const Cutting& cutting, Stretch stretch, Arena& arena, Part& part) {
-  const auto& [axis, repeats] = cutting;
+Status cut_part(const Cutting& cutting, Section section, Arena& arena, Part& part) {
+  const std::size_t axis = cutting.axis;
+  const Repeats& repeats = cutting.repeats;
   Layouts& layouts = part.layouts;
   AxisTable& table = part.problem.axes[axis];
   // Picks and filters list the middle once, so their tail lies that much earlier in the table.
-  const std::int64_t skipped = stretch == Stretch::tail ? repeats.count - 1 : 0;
+  const std::int64_t skipped = section == Section::tail ? repeats.count - 1 : 0;
   const std::int64_t listed = table.out_length - (repeats.count - 1) * repeats.outputs;
-  std::int64_t first = stretch == Stretch::head ? 0 : repeats.first;
-  std::int64_t count = stretch == Stretch::head ? repeats.first : repeats.outputs;
-  if (stretch == Stretch::tail) {
+  std::int64_t first = section == Section::head ? 0 : repeats.first;
+  std::int64_t count = section == Section::head ? repeats.first : repeats.outputs;
+  if (section == Section::tail) {
     first += repeats.outputs;
     count = listed - first;
   }
@@ -71,7 +73,7 @@ Status cut_part(const Cutting& cutting, Stretch stretch, Arena& arena, Part& par
   part.origin = {offset(layouts.input, first_input), offset(layouts.output, first_output),
                  layouts.indices ? offset(*layouts.indices, first_output) : 0,
                  first_input * table.index_step};
-  if (stretch != Stretch::middle) return {};
+  if (section != Section::middle) return {};
   part.problem.axes[layouts.input.shape.size()] = {.in_length = repeats.count,
                                                    .out_length = repeats.count,
                                                    .index_step = repeats.inputs * table.index_step};

@@ -12,6 +12,8 @@ namespace {
 constexpr int kNoNode = -1;
 // Planning stays cheap because each stage of the arithmetic keeps only a few layouts.
 constexpr int kMostPerStage = 8;
+// One before the folds, one after each, and one after the finish. A job with Adjustments has a
+// stage more for each, but only two folds.
 constexpr int kStages = kMaxRank + 2;
 
 // The cheapest way found so far to `pass.dst`.
@@ -22,7 +24,9 @@ struct Node {
   bool expanded = false;
 };
 
-int stage_of(const Buffer& buffer) { return buffer.foldings + (buffer.finished ? 1 : 0); }
+bool at_same_stage(const Buffer& a, const Buffer& b) {
+  return a.foldings == b.foldings && a.finished == b.finished && a.due == b.due;
+}
 
 double traffic_cycles(const Job& job, const Buffer& tensor) {
   const Tuning& tuning = job.tuning;
@@ -57,7 +61,8 @@ class Search {
  private:
   [[nodiscard]] bool can_win(double cost) const { return cost + write_cycles_ < best_.cost; }
 
-  // A pass's arithmetic mostly hides behind its own trips to memory, but not behind another's.
+  // While a pass waits for memory, it can do its own arithmetic, but not that of another pass. So
+  // the smaller of the two costs counts only in part.
   [[nodiscard]] double with_traffic(const Pass& pass, double cost) const {
     const double traffic = (pass.src.place == Place::input ? read_cycles_ : 0) +
                            (pass.dst.place == Place::output ? write_cycles_ : 0);
@@ -78,9 +83,10 @@ class Search {
     Node& node = room_.nodes[index];
     node.expanded = true;
     for (const PassKind* kind : kinds_) {
-      Offers offers(*kind, node.pass.dst);
+      Offers offers(job_, *kind, node.pass.dst);
       kind->offer(job_, node.pass.dst, offers);
       for (const Pass& pass : offers.passes()) {
+        if (job_.skips_adjustment(pass.src, pass.dst)) continue;
         consider({pass, node.cost + with_traffic(pass, kind->cost(job_, pass)), index});
       }
     }
@@ -95,7 +101,7 @@ class Search {
     Node* dearest = nullptr;
     int rivals = 0;
     for (Node& node : std::span(room_.nodes.data(), count_)) {
-      if (stage_of(node.pass.dst) != stage_of(next.pass.dst)) continue;
+      if (!at_same_stage(node.pass.dst, next.pass.dst)) continue;
       if (node.pass.dst == next.pass.dst) {
         if (!node.expanded && next.cost < node.cost) node = next;
         return;

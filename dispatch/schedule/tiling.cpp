@@ -13,6 +13,15 @@ namespace {
 // A tile recomputes its neighbour's edge rows, so it should have this many times more of its own.
 constexpr double kOwnRowsPerEdgeRow = 4;
 
+// A long job's tiles should keep this many workers busy for at least this share of the time. The
+// count is fixed, because a plan's tasks do not depend on the threads that run them.
+constexpr std::int64_t kWorkers = 16;
+constexpr double kLeastBalance = 2.0 / 3;
+// A shorter job, of under 100 microseconds or so, is over before that many workers are awake.
+constexpr double kLongJobCycles = 200'000;
+// Smaller tiles repeat more of each other's edges, which one thread pays for too.
+constexpr double kMostTrafficGrowth = 1.2;
+
 double inputs_for(const Axis& axis, std::int64_t outputs) {
   return std::min(
       static_cast<double>(axis.in_length),
@@ -23,7 +32,8 @@ Range filter_range(const Filter& filter, std::int64_t first, std::int64_t count)
   std::int32_t low = std::numeric_limits<std::int32_t>::max();
   std::int32_t high = 0;
   if (filter.uniform() && filter.pitch == filter.most_taps) {
-    // Compilers vectorise this loop, which a lone long row makes much of its planning.
+    // For a lone long row, this loop is much of the planning time. In this form compilers vectorise
+    // it.
     for (const std::int32_t source :
          std::span(filter.sources + first * filter.pitch, count * filter.pitch)) {
       low = std::min(low, source);
@@ -39,8 +49,8 @@ Range filter_range(const Filter& filter, std::int64_t first, std::int64_t count)
   return {low, high - low + 1, first, count};
 }
 
-// A lone tile that reads most of an axis takes all of it, so that its rows can run on into each
-// other.
+// A lone tile that reads most of an axis takes all of it. Its rows then have no gaps between them,
+// and a kernel can treat several as one.
 Range rounded_to_whole(const Axis& axis, const AxisTiling& tiling, Range range) {
   if (tiling.tiles > 1 || 4 * range.in_count < 3 * axis.in_length) return range;
   range.in_begin = 0;
@@ -80,7 +90,7 @@ struct Limits {
 
 class Tiler {
  public:
-  // What only gains speed is asked for in this `share`.
+  // Some sizes are asked for only because they are quicker. Those are scaled by `share`.
   Tiler(const Job& job, Route route, double share)
       : tuning_(job.tuning), axes_(job.axes), route_(route), share_(share) {
     for (int axis = 0; axis < axes_.rank; ++axis) resize(axis, axes_[axis].out_length);
@@ -103,15 +113,49 @@ class Tiler {
     return scratch;
   }
 
-  Status write(Arena& arena, Tiling& tiling) const {
-    for (int axis = 0; axis < axes_.rank; ++axis) {
-      tiling[axis] = {outputs_[axis], ceil_div(axes_[axis].out_length, outputs_[axis]), 0};
-      RESPOOL_TRY(find_inputs(axes_[axis], arena, tiling[axis]));
-    }
-    return {};
+  [[nodiscard]] std::int64_t tile_count() const {
+    std::int64_t count = 1;
+    for (int axis = 0; axis < axes_.rank; ++axis) count *= tiles_along(axis);
+    return count;
   }
 
+  // The share of their time that kWorkers are busy, if they take the tiles in rounds.
+  [[nodiscard]] double balance() const {
+    return full_tiles() / static_cast<double>(round_up(tile_count(), kWorkers));
+  }
+
+  // The bytes in the buffers of all tiles together.
+  [[nodiscard]] double traffic() const { return full_tiles() * (scratch_bytes() + tensor_bytes()); }
+
+  // A copy with smaller tiles: up to `most` of them, within the limits that `bounds` has.
+  [[nodiscard]] Tiler split(std::int64_t most, const Tiler& bounds, bool cuts_folded) const {
+    Tiler finer = *this;
+    for (int axis = 0; axis < axes_.rank; ++axis) {
+      if (axes_[axis].folded() && !cuts_folded) continue;
+      const auto [least, multiple] = bounds.limits_[axis];
+      const std::int64_t parts = most / (finer.tile_count() / finer.tiles_along(axis));
+      const std::int64_t outputs = std::max(ceil_div(axes_[axis].out_length, parts), least);
+      finer.resize(axis, std::min(outputs_[axis], round_up(outputs, multiple)));
+    }
+    return finer;
+  }
+
+  [[nodiscard]] const TileShape& shape() const { return outputs_; }
+
  private:
+  [[nodiscard]] std::int64_t tiles_along(int axis) const {
+    return ceil_div(axes_[axis].out_length, outputs_[axis]);
+  }
+
+  // The count of tiles, in which a short one at an axis's end counts as a fraction.
+  [[nodiscard]] double full_tiles() const {
+    double count = 1;
+    for (int axis = 0; axis < axes_.rank; ++axis) {
+      count *= static_cast<double>(axes_[axis].out_length) / static_cast<double>(outputs_[axis]);
+    }
+    return count;
+  }
+
   void resize(int axis, std::int64_t outputs) {
     outputs_[axis] = outputs;
     inputs_[axis] = inputs_for(axes_[axis], outputs);
@@ -143,7 +187,7 @@ class Tiler {
     }
   }
 
-  // Keeps the runs of memory in one of the caller's tensors long, if it is the larger side.
+  // Keeps a tile's contiguous runs in this tensor long enough for the hardware's prefetcher.
   void note_runs(const Buffer& tensor) {
     const double run = share_ * tuning_.shortest_run;
     auto inside = static_cast<double>(bytes_of(tensor.type));
@@ -163,10 +207,13 @@ class Tiler {
     return size;
   }
 
+  [[nodiscard]] double tensor_bytes() const {
+    return bytes(route_.front().src) + bytes(route_.back().dst);
+  }
+
   // How many times over budget the tile is.
   [[nodiscard]] double excess() const {
-    const double tensors = bytes(route_.front().src) + bytes(route_.back().dst);
-    return std::max(scratch_bytes() / tuning_.scratch_bytes, tensors / tuning_.tensor_bytes);
+    return std::max(scratch_bytes() / tuning_.scratch_bytes, tensor_bytes() / tuning_.tensor_bytes);
   }
 
   // The excess is close to linear in a tile's length, so two samples give the length that fits.
@@ -190,9 +237,37 @@ class Tiler {
   Route route_;
   double share_;
   PerAxis<Limits> limits_{};
-  PerAxis<std::int64_t> outputs_{};
+  TileShape outputs_{};
   PerAxis<double> inputs_{};
 };
+
+double cycles_of(const Job& job, Route route) {
+  double cycles = (bytes_in(job.axes, job.input) + bytes_in(job.axes, job.output)) /
+                  job.tuning.distant_bytes_per_cycle;
+  for (const Pass& pass : route) cycles += pass.kind->cost(job, pass);
+  return cycles;
+}
+
+// Tiles that suit the caches may be too few for many workers, or may leave most of them idle in the
+// last round. This looks for the slightest further cut that mends it: first within the wishes that
+// `tiler` was made with, and then within smaller shares of them. Long windows make a cut of their
+// axes too dear, so last of all it tries the other axes alone.
+Tiler balanced(const Job& job, Route route, const Tiler& tiler, double share) {
+  if (tiler.balance() >= kLeastBalance || cycles_of(job, route) < kLongJobCycles) return tiler;
+  for (const bool cuts_folded : {true, false}) {
+    // The borders of long windows make tiles unequal, which a second round evens out.
+    const std::int64_t fewest = round_up(tiler.tile_count(), (cuts_folded ? 1 : 2) * kWorkers);
+    for (const double smaller : {share, share / 4, share / 16}) {
+      const Tiler bounds(job, route, smaller);
+      for (std::int64_t most = fewest; most < fewest + 4 * kWorkers; most += kWorkers) {
+        const Tiler finer = tiler.split(most, bounds, cuts_folded);
+        if (finer.traffic() > kMostTrafficGrowth * tiler.traffic()) break;
+        if (finer.balance() >= kLeastBalance) return finer;
+      }
+    }
+  }
+  return tiler;
+}
 
 }  // namespace
 
@@ -208,15 +283,24 @@ Needs needs_of(const Job& job, const Pass& pass) {
   return pass.kind->needs != nullptr ? pass.kind->needs(job, pass) : Needs{};
 }
 
-Status choose_tiling(const Job& job, Route route, Arena& arena, Tiling& tiling) {
-  // The wishes of several axes multiply, and together may overflow every cache.
+TileShape choose_tile_shape(const Job& job, Route route) {
+  // The sizes that the passes like on each axis multiply, and together may overflow every cache. If
+  // they do, all are scaled down.
   constexpr double kLeastShare = 1.0 / 64;
   for (double share = 1;; share /= 4) {
     const Tiler tiler(job, route, share);
     if (share <= kLeastShare || tiler.scratch_bytes() <= 2 * job.tuning.cached_bytes) {
-      return tiler.write(arena, tiling);
+      return balanced(job, route, tiler, share).shape();
     }
   }
+}
+
+Status cut_into_tiles(const Axes& axes, const TileShape& shape, Arena& arena, Tiling& tiling) {
+  for (int axis = 0; axis < axes.rank; ++axis) {
+    tiling[axis] = {shape[axis], ceil_div(axes[axis].out_length, shape[axis]), 0};
+    RESPOOL_TRY(find_inputs(axes[axis], arena, tiling[axis]));
+  }
+  return {};
 }
 
 Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile) {

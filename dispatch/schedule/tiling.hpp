@@ -20,7 +20,12 @@ using Tiling = PerAxis<AxisTiling>;
 
 Needs needs_of(const Job& job, const Pass& pass);
 
-Status choose_tiling(const Job& job, Route route, Arena& arena, Tiling& tiling);
+// A tile's outputs on each axis. Any larger tile would be legal too.
+using TileShape = PerAxis<std::int64_t>;
+
+TileShape choose_tile_shape(const Job& job, Route route);
+
+Status cut_into_tiles(const Axes& axes, const TileShape& shape, Arena& arena, Tiling& tiling);
 
 Range tile_range(const Axis& axis, const AxisTiling& tiling, std::int64_t tile);
 

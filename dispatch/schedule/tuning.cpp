@@ -25,7 +25,6 @@ constexpr Tuning kAvx512{.load = 0.9,
                          .permute_pair = 1.1,
                          .transpose = 4.5,
                          .part = 1,
-                         .taps_in_registers = 5,
                          .hides_work_behind_stores = true};
 constexpr Tuning kNeon{.load = 0.6,
                        .store = 1,
@@ -34,7 +33,8 @@ constexpr Tuning kNeon{.load = 0.6,
                        .permute_pair = 1.5,
                        .transpose = 2,
                        .part = 3,
-                       .taps_in_registers = 5};
+                       .taps_in_registers = 5,
+                       .loads_delay_stores = true};
 
 }  // namespace
 
@@ -68,7 +68,6 @@ const Machine& machine_of(Target target) {
 }
 
 Machine on_amd(Machine machine) {
-  machine.tuning.unfetched_sparse_bytes = 12 << 20;
   machine.tuning.unfetched_output_bytes = 12 << 20;
   machine.tuning.unfetched_copy_bytes = 15 << 20;
   machine.tuning.uncached_bytes = 16 << 20;

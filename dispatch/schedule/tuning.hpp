@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "kernels/kinds.hpp"
+#include "kernels/vectors.hpp"
 #include "respool/target.hpp"
 
 namespace respool {
@@ -23,8 +23,10 @@ struct Tuning {
   bool hides_work_behind_stores = false;
   // Whether loads slow down when they follow more than eight rows at once, even in cache.
   bool few_streams = false;
-  // Whether pooling through a ring repays its stores even where a walk would not wait for memory.
+  // Whether wide pixels are pooled sooner through a ring in memory than by a walk in registers.
   bool has_cheap_ring = false;
+  // Whether loads and stores compete for the same units, so that each load saved is time saved.
+  bool loads_delay_stores = false;
 
   // A tile's buffers in scratch should fit the first-level cache. Rather than cut rows short, they
   // may grow to a few times that in the second.
@@ -41,12 +43,6 @@ struct Tuning {
   // How fast those that are, and those that are not, can be read or written.
   double cached_bytes_per_cycle = 40;
   double distant_bytes_per_cycle = 14;
-  // Fetching whole rows ahead crowds the first-level cache if they are longer than the first of
-  // these. But rows that lie further apart than the second come from main memory, and need it.
-  double crowding_row_bytes = 4096;
-  double distant_row_bytes = 8192;
-  // Sparse interpolation prefetches its sources if it reads more than this.
-  double unfetched_sparse_bytes = 1 << 20;
   // Kernels prefetch the lines that they will write in an output larger than this.
   double unfetched_output_bytes = 1 << 20;
   // The same for a plain copy, whose stores have no work between them.

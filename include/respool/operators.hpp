@@ -18,8 +18,9 @@
 namespace respool {
 
 // Whom to follow. `onnx` covers where ONNX's reference contradicts the frameworks that models come
-// from. `pillow` and `opencv` resize a picture as that library does, byte for byte.
-enum class Convention { frameworks, onnx, pillow, opencv };
+// from. The others name a library, and give its result or refuse the call. `pillow` is Pillow 13
+// and later, and `pillow12` is the releases before.
+enum class Convention { frameworks, onnx, pillow, opencv, pillow12, pytorch };
 
 enum class ResizeMode { nearest, linear, cubic, lanczos, area };
 
@@ -50,6 +51,14 @@ enum class GridMode { linear, nearest, cubic };
 
 enum class PaddingMode { zeros, border, reflection };
 
+enum class YuvMatrix { bt601, bt709, bt2020 };
+
+enum class YuvRange { limited, full };
+
+// Where a chroma sample lies across the width: on the first of its two luma samples, or between
+// them.
+enum class ChromaLocation { left, center };
+
 // parse<ResizeMode>("linear") reads ONNX's string; a failure lists the accepted ones. It is
 // defined for the enums above, DataType and Target.
 template <class Enum>
@@ -64,11 +73,15 @@ struct Scale {
   constexpr Scale() noexcept = default;
   template <class Number>
   requires std::is_arithmetic_v<Number>
-  constexpr Scale(Number scale) noexcept : value(static_cast<float>(scale)) {}
+  constexpr Scale(Number scale) noexcept
+      : value(static_cast<float>(scale)),
+        float64(std::is_same_v<Number, float> ? 0 : static_cast<double>(scale)) {}
   constexpr Scale(std::int64_t top, std::int64_t bottom) noexcept
       : is_fraction(true), numerator(top), denominator(bottom) {}
 
   float value = 1;
+  // Zero unless it was given with more digits, which only OpenCV's and PyTorch's conventions use.
+  double float64 = 0;
   bool is_fraction = false;
   std::int64_t numerator = 1;
   std::int64_t denominator = 1;
@@ -98,13 +111,49 @@ struct Resize {
   // A plan keeps its own copy.
   std::span<const float> channel_scale{};
   std::span<const float> channel_bias{};
-  std::int64_t channel_axis = 1;
+  // If it is not given, it is axis 1, provided that axis is not resized.
+  std::optional<std::int64_t> channel_axis{};
   std::int64_t lanczos_radius = 3;
   // These list all starts, then all ends, over `axes`. `box` is the part of the input to resize, in
   // pixel edges. `crop` is the part of the result to return, and where it reaches outside that,
   // the output gets `extrapolation_value`.
   List<float> box{};
   Dims crop{};
+  // Whether the last channel is alpha, by which Pillow weighs the colours. Its conventions need
+  // this for uint8 pixels of 2 or 4 channels.
+  std::optional<bool> alpha{};
+  // Instead of `extrapolation_value`: one for each step of `channel_axis`. It borrows its values.
+  std::span<const double> extrapolation_values{};
+  // Each of these gives labels in place of the resized values. `argmax` gives the index along
+  // `channel_axis` of the greatest, in any integer type, and that axis has length 1 in the output.
+  // `threshold` gives whether a value exceeds it, as bool or uint8.
+  bool argmax = false;
+  std::optional<double> threshold{};
+};
+
+// Resizes the three planes of a video frame, and converts them to RGB of shape [3, height, width]
+// on a scale of 0 to 255. The lists are over the height and the width, and the attributes that
+// Resize also has mean the same here. The output has a float type, int8 or uint8.
+struct ResizeYuv {
+  // Neither has a default, since a wrong guess would tint the picture.
+  std::optional<YuvMatrix> matrix{};
+  std::optional<YuvRange> range{};
+  Dims sizes{};  // By default, the frame's own.
+  ResizeMode mode = ResizeMode::nearest;
+  NearestMode nearest_mode = NearestMode::round_prefer_floor;
+  bool antialias = false;
+  bool exclude_outside = false;
+  float cubic_coeff_a = -0.75F;
+  std::int64_t lanczos_radius = 3;
+  List<float> box{};
+  Dims crop{};
+  double extrapolation_value = 0;
+  std::span<const double> extrapolation_values{};
+  std::span<const float> channel_scale{};
+  std::span<const float> channel_bias{};
+  ChromaLocation chroma_location = ChromaLocation::left;
+  // How many low bits of a sample hold its value. By default all do, which also suits P010.
+  std::optional<std::int64_t> bits{};
 };
 
 // In the windowed operators `pads` lists all beginnings, then all ends, and `output_shape` is the
@@ -199,9 +248,10 @@ struct GridSample {
 
 using Operator = std::variant<Resize, MaxPool, AveragePool, LpPool, GlobalMaxPool,
                               GlobalAveragePool, GlobalLpPool, AdaptiveMaxPool, AdaptiveAveragePool,
-                              MaxUnpool, RoiAlign, GridSample>;
+                              MaxUnpool, RoiAlign, GridSample, ResizeYuv>;
 
-// Checks the attributes and returns the output's shape. It allocates nothing.
+// Checks the attributes and returns the output's shape. It allocates nothing. The input of
+// ResizeYuv is its Y plane.
 RESPOOL_API Result<Dims> output_shape(const Operator& op, const Dims& input_shape) noexcept;
 
 // The same for RoiAlign and GridSample.

@@ -25,6 +25,9 @@ struct Layouts {
   std::optional<Layout> indices{};
   // RoiAlign's rois or GridSample's grid, of any float type.
   std::optional<Layout> coordinates{};
+  // ResizeYuv's chroma planes. Its `input` is the Y plane.
+  std::optional<Layout> u{};
+  std::optional<Layout> v{};
 };
 
 // The address of element (0, ..., 0) of each tensor. That of an empty tensor may be null.
@@ -35,6 +38,8 @@ struct Buffers {
   const std::int64_t* unpool_indices = nullptr;  // Read by MaxUnpool.
   const void* coordinates = nullptr;             // Read by RoiAlign and GridSample.
   const std::int64_t* batch_indices = nullptr;   // Read by RoiAlign.
+  const void* u = nullptr;                       // Read by ResizeYuv, like `v`.
+  const void* v = nullptr;
 };
 
 struct Execution {
@@ -100,6 +105,9 @@ RESPOOL_API Status run_roi_align(const RoiAlign& op, const ConstView& input, con
 RESPOOL_API Status run_grid_sample(const GridSample& op, const ConstView& input,
                                    const ConstView& grid, const View& output,
                                    const Execution& execution = {}) noexcept;
+RESPOOL_API Status run_resize_yuv(const ResizeYuv& op, const ConstView& y, const ConstView& u,
+                                  const ConstView& v, const View& output,
+                                  const Execution& execution = {}) noexcept;
 
 // "major.minor.patch" of the library that is loaded.
 [[nodiscard]] RESPOOL_API const char* version() noexcept;

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "respool/export.h"
+#include "respool/version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +40,11 @@ typedef struct respool_floats {
   size_t size;
 } respool_floats;
 
+typedef struct respool_doubles {
+  const double* data;
+  size_t size;
+} respool_doubles;
+
 /* Tensors */
 
 typedef int32_t respool_type;
@@ -66,12 +72,20 @@ typedef struct respool_layout {
   respool_ints strides; /* In elements, of either sign. Empty means dense and row-major. */
 } respool_layout;
 
+/* This struct and the next must start from an initialiser or from memset. Later versions put new
+ * fields where `reserved` is, so its entries must be null. */
 typedef struct respool_layouts {
   respool_layout input;
   respool_layout output;
   /* int64. Optional for the max operators, shaped like the output. MaxUnpool needs it, shaped
    * like the input. RoiAlign needs it for its batch indices, with one for each box. */
   const respool_layout* indices;
+  /* RoiAlign's rois or GridSample's grid, of any float type. */
+  const respool_layout* coordinates;
+  /* ResizeYuv's chroma planes. Its `input` is the Y plane. */
+  const respool_layout* u;
+  const respool_layout* v;
+  const void* reserved[6];
 } respool_layouts;
 
 /* The address of element (0, ..., 0) of each tensor. None needs alignment. */
@@ -80,15 +94,12 @@ typedef struct respool_buffers {
   void* output;
   int64_t* indices;              /* Written by the max operators. */
   const int64_t* unpool_indices; /* Read by MaxUnpool. */
+  const void* coordinates;       /* Read by RoiAlign and GridSample. */
+  const int64_t* batch_indices;  /* Read by RoiAlign. */
+  const void* u;                 /* Read by ResizeYuv, like `v`. */
+  const void* v;
+  const void* reserved[6];
 } respool_buffers;
-
-/* The same for RoiAlign and GridSample, which run by the functions that end in `sampling`. */
-typedef struct respool_sampling_buffers {
-  const void* input;
-  void* output;
-  const void* coordinates;      /* The rois or the grid. */
-  const int64_t* batch_indices; /* Read by RoiAlign. */
-} respool_sampling_buffers;
 
 /* Bytes per element, or 0 for a value that is not a type. */
 RESPOOL_API size_t respool_element_size(respool_type type);
@@ -113,7 +124,8 @@ enum {
   RESPOOL_ADAPTIVE_AVERAGE_POOL = 9,
   RESPOOL_MAX_UNPOOL = 10,
   RESPOOL_ROI_ALIGN = 11,
-  RESPOOL_GRID_SAMPLE = 12
+  RESPOOL_GRID_SAMPLE = 12,
+  RESPOOL_RESIZE_YUV = 13
 };
 
 /* real = scale * (stored - zero_point), for 8-bit input `x` and output `y`. */
@@ -173,20 +185,44 @@ typedef struct respool_operator {
   respool_ints crop;             /* The part of the result to return. */
 
   /* RoiAlign also takes `mode` ("avg") and `coordinate_transformation_mode`, and GridSample `mode`
-   * ("linear"). Both need the layout of their rois or grid. */
-  const respool_layout* coordinates;
+   * ("linear"). */
   const int64_t* output_height; /* 1 */
   const int64_t* output_width;  /* 1 */
   int64_t sampling_ratio;
   const double* spatial_scale; /* 1 */
   const char* padding_mode;    /* "zeros" */
   int64_t align_corners;
+
+  /* Resize under Pillow's conventions: whether the last of 2 or 4 channels is alpha. */
+  const int32_t* alpha;
+
+  /* Resize and ResizeYuv. Instead of `extrapolation_value`: one for each channel. */
+  respool_doubles extrapolation_values;
+
+  /* Resize, to labels: the index along `channel_axis` of the greatest value, or whether each
+   * exceeds a threshold. */
+  int64_t argmax;
+  const double* threshold;
+
+  /* ResizeYuv needs the first two. Of Resize's attributes it takes `sizes`, `mode`, `antialias`,
+   * the filter's constants, `box`, `crop`, the extrapolation values, and the scale and bias. */
+  const char* matrix;          /* "bt601", "bt709" or "bt2020" */
+  const char* range;           /* "limited" or "full" */
+  const char* chroma_location; /* "left" */
+  const int64_t* bits;         /* All those of the planes' type. */
 } respool_operator;
 
-/* Checks the attributes and writes the output's input_shape.size extents. It allocates nothing. */
+/* Checks the attributes and writes the output's input_shape.size extents, or 3 for ResizeYuv,
+ * whose input is its Y plane. It allocates nothing. */
 RESPOOL_API respool_status respool_output_shape(const respool_operator* op,
                                                 respool_ints input_shape, int64_t* output_shape,
                                                 respool_error* error);
+
+/* The same for RoiAlign and GridSample, given also the shape of their rois or grid. */
+RESPOOL_API respool_status respool_sampled_shape(const respool_operator* op,
+                                                 respool_ints input_shape,
+                                                 respool_ints coordinates_shape,
+                                                 int64_t* output_shape, respool_error* error);
 
 /* Running */
 
@@ -227,24 +263,6 @@ RESPOOL_API respool_status respool_plan_run_inline(const respool_plan* plan,
 RESPOOL_API respool_status respool_plan_run_task(const respool_plan* plan, size_t task,
                                                  const respool_buffers* buffers, void* scratch,
                                                  size_t scratch_size, respool_error* error);
-
-/* The four ways to run, for RoiAlign and GridSample. */
-RESPOOL_API respool_status respool_run_sampling(const respool_operator* op,
-                                                const respool_layouts* layouts,
-                                                const respool_sampling_buffers* buffers,
-                                                const respool_execution* execution,
-                                                respool_error* error);
-RESPOOL_API respool_status respool_plan_run_sampling(const respool_plan* plan,
-                                                     const respool_sampling_buffers* buffers,
-                                                     respool_error* error);
-RESPOOL_API respool_status respool_plan_run_inline_sampling(const respool_plan* plan,
-                                                            const respool_sampling_buffers* buffers,
-                                                            void* scratch, size_t scratch_size,
-                                                            respool_error* error);
-RESPOOL_API respool_status respool_plan_run_task_sampling(const respool_plan* plan, size_t task,
-                                                          const respool_sampling_buffers* buffers,
-                                                          void* scratch, size_t scratch_size,
-                                                          respool_error* error);
 
 /* For a null plan these give 0 or "". The strings live as long as the plan. */
 RESPOOL_API size_t respool_plan_task_count(const respool_plan* plan);

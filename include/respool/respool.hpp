@@ -7,3 +7,4 @@
 #include "respool/status.hpp"     // IWYU pragma: export
 #include "respool/target.hpp"     // IWYU pragma: export
 #include "respool/tensor.hpp"     // IWYU pragma: export
+#include "respool/version.h"      // IWYU pragma: export

@@ -7,5 +7,6 @@ struct Resize;
 #include <respool/respool.hpp>
 
 static_assert(sizeof(respool::Plan) > 0 && sizeof(respool::Resize) > 0);
+static_assert(RESPOOL_VERSION_MAJOR + RESPOOL_VERSION_MINOR + RESPOOL_VERSION_PATCH > 0);
 
 int main() { return *respool::version() == '\0' ? 1 : 0; }

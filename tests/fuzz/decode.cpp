@@ -70,7 +70,7 @@ Resize Decoder::resize(Case& c) {
   const std::size_t rank = c.layouts.input.shape.size();
   Resize op{.mode = choice(ResizeMode::area),
             .extrapolation_value = real(12.5F),
-            .convention = choice(Convention::opencv)};
+            .convention = choice(Convention::pytorch)};
   // A picture library refuses these.
   if (op.convention <= Convention::onnx || rarely()) {
     if (flag()) op.coordinate_transformation_mode = choice(CoordinateMode::tf_crop_and_resize);
@@ -88,6 +88,7 @@ Resize Decoder::resize(Case& c) {
     op.scales.push_back(given == 2 ? Scale(flag() ? real(0.1F) : 1)
                                    : Scale{integer(1, 6), integer(1, 6)});
   }
+  if (rarely()) op.alpha = flag();
   if (rarely()) op.keep_aspect_ratio_policy = choice(AspectPolicy::not_smaller);
   for (std::size_t left = flag() ? length(2 * entries) : 0; left > 0; --left) {
     op.roi.push_back(real(1.0F / 30));
@@ -100,15 +101,78 @@ Resize Decoder::resize(Case& c) {
   for (std::size_t i = 0, count = byte() % 4 == 3 ? length(2 * entries) : 0; i < count; ++i) {
     op.crop.push_back(i < entries ? integer(-2, 3) : integer(2, 12));
   }
-  if (byte() % 4 != 3) return op;
+  if (byte() % 8 == 7) {
+    c.extrapolation_values = std::make_shared<std::vector<double>>(1 + byte() % 4);
+    for (double& value : *c.extrapolation_values) value = real(12.5F);
+    op.extrapolation_values = *c.extrapolation_values;
+    if (!rarely()) op.extrapolation_value = 0;
+  }
+  const int ending = byte() % 4;
+  if (ending == 2) labels(op, c);
+  if (ending != 3 && !rarely()) return op;
 
   c.layouts.output.type = rarely() ? choice(DataType::complex128) : choice(DataType::int8);
   c.channel_values = std::make_shared<std::vector<float>>(byte() % 9);
   for (float& value : *c.channel_values) value = real(0.3F);
   op.channel_scale = std::span(*c.channel_values).first(c.channel_values->size() / 2);
   if (flag()) op.channel_bias = std::span(*c.channel_values).subspan(op.channel_scale.size());
-  op.channel_axis = integer(-2, 2);
+  if (flag()) op.channel_axis = integer(-2, 2);
   return op;
+}
+
+void Decoder::labels(Resize& op, Case& c) {
+  if (!rarely()) op.convention = choice(Convention::onnx);
+  op.argmax = flag();
+  if (!op.argmax || rarely()) op.threshold = real(0.1F);
+  c.layouts.output.type = op.argmax ? DataType::int64 : DataType::boolean;
+  if (flag()) c.layouts.output.type = flag() ? DataType::uint8 : choice(DataType::complex128);
+  if (!op.argmax || rarely()) return;
+  op.channel_axis = integer(0, 2);
+  // Few sizes would leave the classes alone by chance.
+  const auto axis = static_cast<std::size_t>(*op.channel_axis);
+  const Dims& shape = c.layouts.input.shape;
+  if (op.axes.empty() && axis < std::min(op.sizes.size(), shape.size()))
+    op.sizes[axis] = shape[axis];
+}
+
+void Decoder::frame(Case& c) {
+  Layout& luma = c.layouts.input;
+  if (!rarely()) luma.type = flag() ? DataType::uint16 : DataType::uint8;
+  luma.shape = integers(2, 1, 40);
+  luma.strides = strides(luma.shape);
+  for (std::optional<Layout>* plane : {&c.layouts.u, &c.layouts.v}) {
+    Dims shape = rarely() ? integers(2, 1, 20) : luma.shape;
+    for (std::int64_t& length : shape) length -= flag() ? 0 : length / 2;
+    if (!rarely()) *plane = {rarely() ? choice(DataType::int16) : luma.type, shape, strides(shape)};
+  }
+  if (Layouts& all = c.layouts; all.u && all.u->shape.size() == 2 && flag()) {
+    // NV12 or NV21. The product may wrap around, for a shape that will be refused.
+    all.u->strides = {static_cast<std::int64_t>(2 * static_cast<std::uint64_t>(all.u->shape[1])),
+                      2};
+    all.v = all.u;
+    c.v_after_u = flag() ? 1 : -1;
+  }
+
+  c.layouts.output.type = flag() ? DataType::float32 : DataType::uint8;
+  const Resize like = resize(c);
+  ResizeYuv op{.sizes = like.sizes,
+               .mode = like.mode,
+               .nearest_mode = like.nearest_mode,
+               .antialias = like.antialias,
+               .exclude_outside = like.exclude_outside,
+               .cubic_coeff_a = like.cubic_coeff_a,
+               .lanczos_radius = like.lanczos_radius,
+               .box = like.box,
+               .crop = like.crop,
+               .extrapolation_value = like.extrapolation_value,
+               .extrapolation_values = like.extrapolation_values,
+               .channel_scale = like.channel_scale,
+               .channel_bias = like.channel_bias,
+               .chroma_location = choice(ChromaLocation::center)};
+  if (!rarely()) op.matrix = choice(YuvMatrix::bt2020);
+  if (!rarely()) op.range = choice(YuvRange::full);
+  if (byte() % 4 == 3) op.bits = integer(7, 17);
+  c.op = op;
 }
 
 template <class Pool>
@@ -165,7 +229,7 @@ Case Decoder::call() {
   input.shape = integers(rarely() ? byte() % 10 : 3 + byte() % 2, 1, 10);
   input.strides = strides(input.shape);
   c.layouts.output.type = input.type;
-  switch (byte() % 17) {
+  switch (byte() % 20) {
     case 0:
       c.op = pool<MaxPool>(input.shape);
       break;
@@ -198,6 +262,10 @@ Case Decoder::call() {
     case 16:
       sampling(c);
       break;
+    case 17:
+    case 18:
+      frame(c);
+      break;
     default:
       c.op = resize(c);
   }
@@ -225,6 +293,8 @@ void Decoder::fill(Case& c) {
   const bool real_type = oracle::is_float(input.type) || oracle::is_integer(input.type);
   c.input =
       random_data(random, real_type ? Family::linear : Family::nearest, input.type, input.shape);
+  if (c.layouts.u) c.u = random_data(random, Family::frame, input.type, c.layouts.u->shape);
+  if (c.layouts.v) c.v = random_data(random, Family::frame, input.type, c.layouts.v->shape);
   if (c.layouts.coordinates) {
     c.coordinates = random_coordinates(random, c);
     for (std::int64_t i = 0; i < c.coordinates.size() && flag(); ++i)

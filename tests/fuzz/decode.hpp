@@ -35,6 +35,8 @@ class Decoder {
 
   Dims strides(const Dims& shape);
   Resize resize(Case& c);
+  void labels(Resize& op, Case& c);
+  void frame(Case& c);
   void sampling(Case& c);
   template <class Pool>
   Pool pool(const Dims& shape);

@@ -97,13 +97,14 @@ void fuzz(Decoder decoder) {
   if (is_slow_to_plan(c.layouts.input.shape) || is_slow_to_plan(*shape)) return;
 
   decoder.finish(*shape, c);
-  const auto& [input, output, indices, coordinates] = c.layouts;
+  const auto& [input, output, indices, coordinates, u, v] = c.layouts;
   CPlan plan;
   if (const Status status = CCall(c, {}).create(plan); !status)
     return check(c, unexplained(status));
   check(c, output.shape == *shape ? "" : "an output of the wrong shape was accepted");
   if (!is_small(input) || !is_small(output) || (indices && !is_small(*indices))) return;
   if (coordinates && !is_small(*coordinates)) return;
+  if (u && (!is_small(*u) || !is_small(*v))) return;
   const bool collides =
       overlaps_itself(output) || (indices && !c.reads_indices() && overlaps_itself(*indices));
   check(c, collides ? "an output that overlaps itself was accepted" : "");
@@ -112,6 +113,8 @@ void fuzz(Decoder decoder) {
   settle(input, c.input.bytes.data());
   if (indices && c.reads_indices()) settle(*indices, c.input_indices.data());
   if (coordinates) settle(*coordinates, c.coordinates.bytes.data());
+  if (u) settle(*u, c.u.bytes.data());
+  if (v) settle(*v, c.v.bytes.data());
   compare_targets(c);
 }
 

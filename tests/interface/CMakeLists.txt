@@ -1,4 +1,7 @@
 # The C interface's own rules, and the programs that the manual shows.
+if(respool_is_partial)
+  return()
+endif()
 find_package(GTest CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -29,6 +32,8 @@ function(add_code_block_tests page language)
 endfunction()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+# Its programs need ONNX Runtime, so tests/onnxruntime builds them.
+list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/onnxruntime.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
   add_code_block_tests(${page} c)

@@ -15,6 +15,7 @@ namespace {
 
 using Ints = std::vector<std::int64_t>;
 using Floats = std::vector<float>;
+using Bytes = std::vector<std::uint8_t>;
 
 respool_ints ints(const Ints& values) { return {values.data(), values.size()}; }
 respool_floats floats(const Floats& values) { return {values.data(), values.size()}; }
@@ -46,9 +47,15 @@ class CInterface : public testing::Test {
   Floats output = Floats(8, -1);
   Floats doubled{1, 1, 2, 2, 4, 4, 8, 8};
   respool_operator op = operator_of(RESPOOL_RESIZE);
-  respool_layouts layouts{
-      {RESPOOL_FLOAT32, ints(input_shape), {}}, {RESPOOL_FLOAT32, ints(output_shape), {}}, nullptr};
-  respool_buffers buffers{input.data(), output.data(), nullptr, nullptr};
+  respool_layouts layouts{{RESPOOL_FLOAT32, ints(input_shape), {}},
+                          {RESPOOL_FLOAT32, ints(output_shape), {}},
+                          nullptr,
+                          nullptr,
+                          nullptr,
+                          nullptr,
+                          {}};
+  respool_buffers buffers{input.data(), output.data(), nullptr, nullptr, nullptr,
+                          nullptr,      nullptr,       nullptr, {}};
   respool_execution execution{sizeof execution, 0, nullptr};
   respool_error error{};
 };
@@ -94,6 +101,64 @@ TEST_F(CInterface, ScalesAndShiftsChannels) {
   op.channel_axis = &axis;
   EXPECT_EQ(run(), RESPOOL_OK) << error.message;
   EXPECT_EQ(output, (Floats{13, 13, 16, 16, 22, 22, 34, 34}));
+}
+
+TEST_F(CInterface, AListOfScalesNeverFallsOnAResizedAxis) {
+  std::swap(input_shape[1], input_shape[2]);
+  std::swap(output_shape[1], output_shape[2]);
+  const Floats scales(8, 2);
+  op.channel_scale = floats(scales);
+  expect_refusal(run(), "channel_axis");
+  const std::int64_t axis = 1;
+  op.channel_axis = &axis;
+  EXPECT_EQ(run(), RESPOOL_OK) << error.message;
+  EXPECT_EQ(output, (Floats{2, 2, 4, 4, 8, 8, 16, 16}));
+}
+
+// Linear resizes of a picture of height, width and channels. The expected bytes are the libraries'
+// own.
+class CConventions : public CInterface {
+ protected:
+  Bytes resized(const Bytes& pixels, const Ints& shape, std::int64_t height, std::int64_t width) {
+    const Ints axes{0, 1};
+    const Ints sizes{height, width, shape[2]};
+    Bytes result(static_cast<std::size_t>(height * width * shape[2]));
+    op.mode = "linear";
+    op.axes = ints(axes);
+    op.sizes = {sizes.data(), axes.size()};
+    layouts.input = {RESPOOL_UINT8, ints(shape), {}};
+    layouts.output = {RESPOOL_UINT8, ints(sizes), {}};
+    buffers.input = pixels.data();
+    buffers.output = result.data();
+    return run() == RESPOOL_OK ? result : Bytes{};
+  }
+};
+
+TEST_F(CConventions, AlphaIsTrueFalseOrNotGiven) {
+  const auto halved = [&] { return resized({200, 255, 100, 51}, {1, 2, 2}, 1, 1); };
+  op.convention = "pillow";
+  EXPECT_EQ(halved(), Bytes{});
+  EXPECT_NE(std::string(error.message).find("alpha"), std::string::npos) << error.message;
+  std::int32_t alpha = 1;
+  op.alpha = &alpha;
+  EXPECT_EQ(halved(), (Bytes{183, 153})) << error.message;
+  alpha = 0;
+  EXPECT_EQ(halved(), (Bytes{150, 153})) << error.message;
+}
+
+TEST_F(CConventions, Pillow12FoldsTheWidthFirst) {
+  const auto shrunk = [&] { return resized({6, 5, 5, 9, 2, 8, 6, 0}, {4, 2, 1}, 1, 1); };
+  op.convention = "pillow";
+  EXPECT_EQ(shrunk(), Bytes{6}) << error.message;
+  op.convention = "pillow12";
+  EXPECT_EQ(shrunk(), Bytes{5}) << error.message;
+}
+
+TEST_F(CConventions, PyTorchRoundsAfterEachAxis) {
+  const auto halved = [&] { return resized({0, 1, 0, 0}, {2, 2, 1}, 1, 1); };
+  EXPECT_EQ(halved(), Bytes{0}) << error.message;
+  op.convention = "pytorch";
+  EXPECT_EQ(halved(), Bytes{1}) << error.message;
 }
 
 TEST_F(CInterface, RefusesNullPointers) {
@@ -151,6 +216,61 @@ TEST_F(CInterface, AcceptsANewerStructUnlessItUsesWhatIsNew) {
   newer.added = 0;
   EXPECT_EQ(respool_run(&newer.op, &layouts, &buffers, nullptr, &error), RESPOOL_OK);
   EXPECT_EQ(output, doubled);
+}
+
+TEST_F(CInterface, RefusesLayoutsAndBuffersThatUseWhatIsNew) {
+  for (const void*& entry : layouts.reserved) {
+    entry = &layouts.input;
+    expect_refusal(run(), "layouts sets a field", RESPOOL_UNSUPPORTED);
+    entry = nullptr;
+  }
+  respool_plan* plan = nullptr;
+  ASSERT_EQ(respool_plan_create(&op, &layouts, nullptr, &plan, &error), RESPOOL_OK);
+  for (const void*& entry : buffers.reserved) {
+    entry = input.data();
+    expect_refusal(run(), "buffers sets a field", RESPOOL_UNSUPPORTED);
+    expect_refusal(respool_plan_run(plan, &buffers, &error), "buffers sets a field",
+                   RESPOOL_UNSUPPORTED);
+    entry = nullptr;
+  }
+  respool_plan_destroy(plan);
+}
+
+TEST_F(CInterface, TakesCoordinatesOnlyToSample) {
+  input_shape = {1, 1, 1, 4};
+  output_shape = {1, 1, 1, 8};
+  layouts.input.shape = ints(input_shape);
+  layouts.output.shape = op.sizes = ints(output_shape);
+  const Ints grid_shape{1, 1, 8, 2};
+  const respool_layout grid{RESPOOL_FLOAT32, ints(grid_shape), {}};
+  Ints shape(4);
+  const auto sampled_shape = [&](respool_ints coordinates) {
+    return respool_sampled_shape(&op, ints(input_shape), coordinates, shape.data(), &error);
+  };
+  layouts.coordinates = &grid;
+  expect_refusal(run(), "coordinates");
+  expect_refusal(sampled_shape(grid.shape), "coordinates");
+
+  op = operator_of(RESPOOL_GRID_SAMPLE);
+  expect_refusal(respool_output_shape(&op, ints(input_shape), shape.data(), &error), "grid");
+  expect_refusal(sampled_shape({nullptr, 4}), "coordinates_shape");
+  EXPECT_EQ(sampled_shape(grid.shape), RESPOOL_OK);
+  EXPECT_EQ(shape, output_shape);
+
+  expect_refusal(run(), "grid");
+  const Floats centres{0.75, 0, 0.75, 0, 0.25, 0, 0.25, 0, -0.25, 0, -0.25, 0, -0.75, 0, -0.75, 0};
+  buffers.coordinates = centres.data();
+  layouts.coordinates = nullptr;
+  expect_refusal(run(), "coordinates");
+  layouts.coordinates = &grid;
+  EXPECT_EQ(run(), RESPOOL_OK) << error.message;
+  EXPECT_EQ(output, (Floats{8, 8, 4, 4, 2, 2, 1, 1}));
+}
+
+TEST_F(CInterface, HasTheVersionOfItsHeader) {
+  EXPECT_EQ(respool_version(), std::to_string(RESPOOL_VERSION_MAJOR) + "." +
+                                   std::to_string(RESPOOL_VERSION_MINOR) + "." +
+                                   std::to_string(RESPOOL_VERSION_PATCH));
 }
 
 TEST_F(CInterface, RunsByTasksOnEveryTarget) {

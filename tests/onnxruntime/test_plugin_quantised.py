@@ -256,3 +256,49 @@ def test_a_graph_that_is_to_be_saved_is_not_rewritten(tmp_path):
     onnxruntime.InferenceSession(model.SerializeToString(), options)
     saved, x = onnx.load(tmp_path / "saved.onnx"), levels(np.uint8)
     np.testing.assert_array_equal(run_stock(saved, x=x)[0], run_stock(model, x=x)[0])
+
+
+QUANTISED_GRAPHS = {
+    "qdq": between_qdq_convolutions(FLOAT_MIDDLES["average"]),
+    "alone": in_qdq(FLOAT_MIDDLES["linear"], "x", "y"),
+    "qoperator": between_quantised_convolutions(QUANTISED_MIDDLES["average"]),
+}
+
+
+def enabled_options():
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    respool.onnxruntime.enable(options)
+    return options
+
+
+@pytest.mark.parametrize("name", QUANTISED_GRAPHS)
+@pytest.mark.parametrize("level", ["ORT_DISABLE_ALL", "ORT_ENABLE_ALL"])
+def test_a_compiled_model_loads_with_and_without_respool(name, level):
+    model = make_model(QUANTISED_GRAPHS[name], {"x": (np.uint8, SHAPE)}, constants(np.uint8))
+    compiler = onnxruntime.ModelCompiler(
+        enabled_options(),
+        model.SerializeToString(),
+        graph_optimization_level=getattr(onnxruntime.GraphOptimizationLevel, level),
+    )
+    saved, x = onnx.load_from_string(compiler.compile_to_bytes()), levels(np.uint8)
+    expected = run_stock(model, x=x)[0]
+    np.testing.assert_array_equal(run_stock(saved, x=x)[0], expected)
+    with Watched(saved, "faster") as run:
+        np.testing.assert_allclose(run(x=x)[0].astype(int), expected, atol=1)
+    assert len(run.by_respool) == 1
+
+
+@pytest.mark.parametrize("name", QUANTISED_GRAPHS)
+def test_a_session_that_saves_its_context_runs(name, tmp_path):
+    model = make_model(QUANTISED_GRAPHS[name], {"x": (np.uint8, SHAPE)}, constants(np.uint8))
+    options = enabled_options()
+    options.add_session_config_entry("ep.context_enable", "1")
+    options.add_session_config_entry("ep.context_file_path", str(tmp_path / "saved.onnx"))
+    session, x = onnxruntime.InferenceSession(model.SerializeToString(), options), levels(np.uint8)
+    expected = run_stock(model, x=x)[0]
+    assert respool.onnxruntime.PROVIDER in session.get_providers()
+    np.testing.assert_allclose(session.run(None, {"x": x})[0].astype(int), expected, atol=1)
+    # ONNX Runtime need not save a model in which nothing was compiled.
+    for saved in tmp_path.glob("*.onnx"):
+        np.testing.assert_array_equal(run_stock(onnx.load(saved), x=x)[0], expected)

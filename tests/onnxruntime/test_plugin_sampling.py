@@ -59,3 +59,43 @@ def test_grid_sample(opset, mode, align_corners):
     only = node("GridSample", "x,grid", mode=mode, align_corners=align_corners)
     model = make_model([only], {"x": list(X.shape), "grid": list(grid.shape)}, opset=opset)
     assert_as_stock(model, x=X, grid=grid)
+
+
+LONG = 2**21 + 1
+
+
+def along_a_row(kind, opset, length):
+    """Return a model whose input has this declared length, and its other feeds."""
+    if kind == "GridSample":
+        only = node(kind, "x,grid", padding_mode="border", align_corners=1)
+        feeds = {"grid": noise([1, 2, 3, 2]) / 40 - 1.25}
+    else:
+        only = node(kind, "x,rois,images", output_width=4, spatial_scale=0.5, sampling_ratio=2)
+        feeds = {"rois": ROIS * np.float32([1, 0, 1, 0]), "images": ints(0, 0, 0)}
+    inputs = {name: (feed.dtype, feed.shape) for name, feed in feeds.items()}
+    return make_model([only], {"x": [1, 1, 1, length], **inputs}, opset=opset), feeds
+
+
+samplers = pytest.mark.parametrize(
+    ("kind", "opset"), [("GridSample", 16), ("GridSample", 20), ("RoiAlign", 10), ("RoiAlign", 16)]
+)
+
+
+@samplers
+@pytest.mark.parametrize("claim", ["faster", "all"])
+def test_an_axis_past_the_limit_stays_with_onnx_runtime(kind, opset, claim):
+    model, feeds = along_a_row(kind, opset, LONG)
+    with Watched(model, claim) as run:
+        run(x=noise([1, 1, 1, LONG]), **feeds)
+    assert run.by_others == [kind]
+
+
+@samplers
+def test_a_dynamic_axis_may_pass_the_limit(kind, opset):
+    model, feeds = along_a_row(kind, opset, "length")
+    with Watched(model, "faster") as run:
+        for length in [30, LONG, 30, LONG]:
+            x = noise([1, 1, 1, length])
+            expected = run_stock(model, x=x, **feeds)[0]
+            np.testing.assert_allclose(run(x=x, **feeds)[0], expected, atol=1e-3, strict=True)
+    assert run.by_others == []

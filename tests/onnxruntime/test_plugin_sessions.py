@@ -1,13 +1,16 @@
 """Which sessions enable() reaches. Registration lasts, so each case has a process of its own."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 import pytest
+from plugin_harness import make_model, node, noise
 
-from respool.onnxruntime import PROVIDER
+from respool.onnxruntime import PROVIDER, enable
 
 CPU = "CPUExecutionProvider"
 SCRIPT = """
@@ -26,7 +29,7 @@ print("providers:", *onnxruntime.InferenceSession(model, {arguments}).get_provid
 
 
 @pytest.mark.parametrize(
-    ("enable", "arguments", "expected"),
+    ("enables", "arguments", "expected"),
     [
         (True, "enabled", [PROVIDER, CPU]),
         (True, "other", [CPU]),
@@ -37,9 +40,28 @@ print("providers:", *onnxruntime.InferenceSession(model, {arguments}).get_provid
         (False, "by_policy", [CPU]),
     ],
 )
-def test_providers(enable, arguments, expected):
+def test_providers(enables, arguments, expected):
     if PROVIDER in arguments and onnxruntime.__version__.startswith("1.24."):
         expected = [CPU]  # It finds only its own providers by name.
-    command = [sys.executable, "-c", SCRIPT.format(enable=enable, arguments=arguments)]
+    command = [sys.executable, "-c", SCRIPT.format(enable=enables, arguments=arguments)]
     output = subprocess.check_output(command, cwd=Path(__file__).parent, text=True)
     assert output.split("providers:")[-1].split() == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "provider"),
+    [("all", "all", PROVIDER), ("faster", "all", PROVIDER), ("all", "faster", CPU)],
+)
+def test_a_second_call_replaces_the_first(first, second, provider, tmp_path):
+    # Only "all" claims this.
+    model = make_model([node("MaxPool", "x", kernel_shape=[2])], {"x": (np.float64, [1, 1, 4])})
+    options = onnxruntime.SessionOptions()
+    options.enable_profiling = True
+    options.profile_file_prefix = str(tmp_path / "profile")
+    enable(options, first)
+    enable(options, second)
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    assert session.get_providers() == [PROVIDER, CPU]
+    session.run(None, {"x": noise([1, 1, 4], np.float64)})
+    events = json.loads(Path(session.end_profiling()).read_text())
+    assert {event.get("args", {}).get("provider") for event in events} == {None, provider}

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "tests/oracle/oracle.hpp"
@@ -10,7 +11,13 @@
 namespace respool::oracle {
 
 Dims resize_shape(const Resize& op, const Dims& input_shape);
-Answer resize(const Resize& op, const Tensor& input, DataType output_type);
+Answer resize(const Resize& op, const Tensor& input, const Dims& strides, DataType output_type);
+
+inline bool gives_labels(const Resize& op) { return op.argmax || op.threshold; }
+Dims labels_shape(const Resize& op, const Dims& input_shape);
+Answer labels(const Resize& op, const Tensor& input, DataType output_type);
+
+Dims frame_shape(const ResizeYuv& op, const Dims& luma_shape);
 
 Dims pool_shape(const Operator& op, const Dims& input_shape);
 Answer pool(const Operator& op, const Tensor& input);
@@ -48,6 +55,12 @@ using Windows = std::vector<std::vector<Tap>>;
 
 // Replaces each line of `values` along `axis` by its weighted sums, and updates `shape`.
 void sum_along(std::size_t axis, const Windows& windows, Dims& shape, std::vector<double>& values);
+
+// The same along every axis.
+void interpolate(Dims shape, const std::vector<Windows>& windows, std::vector<double>& values);
+
+// Of a list that has no entry, one, or one for each channel.
+double channel_entry(std::span<const float> entries, std::int64_t channel, double absent);
 
 // The largest finite magnitude.
 double magnitude(const std::vector<double>& values);

@@ -16,7 +16,9 @@ Dims shape_of(const Operator& op, const Dims& input_shape, const Dims& coordinat
   for (const std::int64_t length : input_shape) {
     require(length >= 0 && length <= kMaxExtent, "an extent is in range");
   }
-  if (const auto* as = std::get_if<Resize>(&op)) return resize_shape(*as, input_shape);
+  if (const auto* as = std::get_if<Resize>(&op))
+    return (gives_labels(*as) ? labels_shape : resize_shape)(*as, input_shape);
+  if (const auto* as = std::get_if<ResizeYuv>(&op)) return frame_shape(*as, input_shape);
   if (const auto* as = std::get_if<RoiAlign>(&op))
     return roi_align_shape(*as, input_shape, coordinates_shape);
   if (samples(op)) return grid_sample_shape(input_shape, coordinates_shape);
@@ -26,10 +28,14 @@ Dims shape_of(const Operator& op, const Dims& input_shape, const Dims& coordinat
 }
 
 Answer answer(const Operator& op, const Tensor& input, DataType output_type,
-              const std::vector<std::int64_t>& input_indices, const Tensor& coordinates) {
+              const std::vector<std::int64_t>& input_indices, const Tensor& coordinates,
+              const Dims& input_strides) {
   const Dims shape = shape_of(op, input.shape, coordinates.shape);
   if (count(shape) == 0 && (samples(op) || input_indices.empty())) return {.shape = shape};
-  if (const auto* as = std::get_if<Resize>(&op)) return resize(*as, input, output_type);
+  if (const auto* as = std::get_if<Resize>(&op)) {
+    return gives_labels(*as) ? labels(*as, input, output_type)
+                             : resize(*as, input, input_strides, output_type);
+  }
   require(output_type == input.type, "only a resize changes the type");
   if (const auto* as = std::get_if<MaxUnpool>(&op)) return unpool(*as, input, input_indices);
   if (!samples(op)) return pool(op, input);

@@ -151,13 +151,56 @@ std::vector<double> averages(const Reduction& r, const std::vector<PoolAxis>& ax
   return y;
 }
 
+// The logarithm of a norm, from those of its elements. It is minus infinity for zero.
+long double log_norm(double p, const std::vector<long double>& logs) {
+  long double top = -std::numeric_limits<long double>::infinity();
+  for (const long double each : logs) {
+    if (std::isnan(each)) return each;
+    top = std::max(top, each);
+  }
+  if (std::isinf(top)) return top;
+  long double sum = 0;
+  for (const long double each : logs) sum += std::exp(p * static_cast<double>(each - top));
+  return top + std::log(sum) / p;
+}
+
+// A norm over several axes is a norm of norms. No logarithm on the way leaves the range.
+std::vector<double> norms_by_logarithms(double p, const std::vector<PoolAxis>& axes, Dims shape,
+                                        const std::vector<double>& x) {
+  std::vector<long double> logs(x.begin(), x.end());
+  for (long double& each : logs) each = std::log(std::abs(each));
+  std::vector<long double> under;
+  for (std::size_t axis = 2; axis < shape.size(); ++axis) {
+    const auto [outer, length, inner] = seen_from(axis, shape);
+    const Windows windows = axes[axis - 2].windows();
+    shape[axis] = std::ssize(windows);
+    std::vector<long double> next(count(shape));
+    for (std::int64_t i = 0; i < std::ssize(next); ++i) {
+      const std::int64_t row = i / inner;
+      under.clear();
+      for (const Tap& tap : windows[row % shape[axis]]) {
+        under.push_back(logs[(row / shape[axis] * length + tap.position) * inner + i % inner]);
+      }
+      next[i] = log_norm(p, under);
+    }
+    logs = std::move(next);
+  }
+  std::vector<double> y;
+  y.reserve(logs.size());
+  for (const long double each : logs) y.push_back(static_cast<double>(std::exp(each)));
+  return y;
+}
+
 std::vector<double> norms(double p, const std::vector<PoolAxis>& axes, const Tensor& input) {
   require(p > 0 && is_float(input.type), "Lp takes floats and a positive p");
   std::vector<double> x = input.values();
+  // The plain formula is much quicker, where float64 holds its powers and its root loses little.
   for (double& value : x) {
     const bool ordinary = value != 0 && std::isfinite(value);
     value = std::pow(std::abs(value), p);
-    if (ordinary && (value < 0x1p-126 || value > 0x1p100)) throw Undecided("a power is extreme");
+    if (p < 0.5 || (ordinary && (value < 0x1p-900 || value > 0x1p900))) {
+      return norms_by_logarithms(p, axes, input.shape, input.values());
+    }
   }
   std::vector<double> y = sums(axes, input.shape, std::move(x));
   for (double& value : y) value = std::pow(value, 1 / p);
@@ -177,7 +220,11 @@ Answer pool(const Operator& op, const Tensor& input) {
     return result;
   }
   result.values = r.p ? norms(*r.p, axes, input) : averages(r, axes, input);
-  if (is_float(input.type)) {
+  if (r.p) {
+    // Nothing cancels in a norm, so each is accurate however large the others are.
+    result.relative_slack = relative_error(input.type);
+    result.slack = 2 * std::numeric_limits<double>::denorm_min();
+  } else if (is_float(input.type)) {
     result.slack =
         relative_error(input.type) * std::max(magnitude(input.values()), magnitude(result.values));
   }

@@ -35,6 +35,13 @@ void apply_scales(const Resize& op, const std::vector<ResizeAxis*>& axes) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     axes[i]->s = read_scale(op.scales[i], op.convention);
     axes[i]->m = length(axes[i]->n * axes[i]->s);
+    if (!follows_library(op)) continue;
+    require(!is_pillow(op), "Pillow takes sizes");
+    const Scale& given = op.scales[i];
+    axes[i]->factor = given.float64 > 0 ? given.float64 : axes[i]->s.to_double();
+    const double product = static_cast<double>(axes[i]->n) * axes[i]->factor;
+    axes[i]->m = static_cast<std::int64_t>(
+        op.convention == Convention::opencv ? std::nearbyint(product) : std::floor(product));
   }
 }
 
@@ -125,6 +132,7 @@ std::vector<ResizeAxis> resize_axes(const Resize& op, const Dims& input_shape) {
   require(op.mode != ResizeMode::area ||
               op.coordinate_transformation_mode == CoordinateMode::half_pixel,
           "area needs half_pixel");
+  require(!op.alpha.value_or(false) || is_pillow(op), "only Pillow has alpha");
   std::vector<ResizeAxis> axes;
   for (const std::int64_t n : input_shape) axes.push_back({.n = n, .m = n});
   std::vector<ResizeAxis*> named;
@@ -142,7 +150,7 @@ std::vector<ResizeAxis> resize_axes(const Resize& op, const Dims& input_shape) {
     throw Undecided("an empty axis grows, but the output is empty");
   }
   apply_crop(op, named);
-  if (follows_library(op)) check_picture(op, axes);
+  if (follows_library(op)) library_sides(op, axes);
   return axes;
 }
 

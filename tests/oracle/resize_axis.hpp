@@ -23,7 +23,17 @@ struct ResizeAxis {
   std::optional<std::array<float, 2>> box{};
   Rational origin = 0;
   std::array<std::int64_t, 2> crop{};
+  // The scale as a library is given it, or zero.
+  double factor = 0;
 
+  // How many inputs a box of whole pixels holds.
+  [[nodiscard]] std::int64_t sliced() const {
+    return box ? static_cast<std::int64_t>((*box)[1]) - static_cast<std::int64_t>((*box)[0]) : n;
+  }
+  [[nodiscard]] bool keeps_length() const { return box ? s == 1 : m == n; }
+  [[nodiscard]] double factor_or_ratio() const {
+    return factor > 0 ? factor : static_cast<double>(m) / static_cast<double>(sliced());
+  }
   [[nodiscard]] bool copied() const {
     return s == 1 && start == 0 && end == 1 && origin == origin.floor();
   }
@@ -40,6 +50,23 @@ Windows resize_windows(const Resize& op, const ResizeAxis& axis);
 // The same from `window(j)`, which is asked only for positions of the resized axis.
 Windows cropped_windows(const ResizeAxis& axis,
                         const std::function<std::vector<Tap>(std::int64_t)>& window);
+
+// A resize's results in real numbers, before any saturation, extrapolation or scale.
+struct RealResize {
+  Dims shape{};
+  std::vector<double> values{};
+  std::vector<bool> outside{};
+};
+RealResize real_resize(const Resize& op, const Tensor& input);
+
+// The output, seen from the axis along which the lists for each channel count.
+AxisView channel_view(const Resize& op, const std::vector<ResizeAxis>& axes, const Dims& shape);
+
+// As it was given, before any saturation.
+double extrapolation_of(const Resize& op, std::int64_t channel);
+
+// The axis that argmax reduces.
+std::size_t class_axis(const Resize& op, const std::vector<ResizeAxis>& axes);
 
 // sinc(d) * sinc(d / radius), without its exact zeros.
 double lanczos(double distance, double radius);

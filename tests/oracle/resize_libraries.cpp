@@ -1,3 +1,4 @@
+// Which calls each library accepts, and which of its paths a call takes.
 #include "tests/oracle/resize_libraries.hpp"
 
 #include <algorithm>
@@ -6,193 +7,185 @@
 namespace respool::oracle {
 namespace {
 
-struct Picture {
-  std::size_t height;
-  std::size_t width;
-};
-
-// Nothing if the call only copies.
-std::optional<Picture> find_picture(const Resize& op, const std::vector<ResizeAxis>& axes) {
-  std::vector<std::size_t> named = named_axes(op, std::ssize(axes));
-  std::sort(named.begin(), named.end());
-  std::vector<std::size_t> changed;
-  for (std::size_t i = 0; i < named.size(); ++i) {
-    if (!axes[named[i]].copied()) changed.push_back(i);
-  }
-  require(named.size() >= 2 && changed.size() <= 2, "a library resizes two axes");
-  if (changed.empty()) return std::nullopt;
-  if (named.size() == 2) return Picture{named[0], named[1]};
-  if (changed.size() == 2) return Picture{named[changed[0]], named[changed[1]]};
-  const std::size_t only = changed[0];
-  const std::size_t following = named.size() - 1 - only;
-  const bool is_width = following == 0 || (following == 1 && axes[named.back()].n <= 4 &&
-                                           axes[named[only - 1]].n > 4);
-  return is_width ? Picture{named[only - 1], named[only]} : Picture{named[only], named[only + 1]};
-}
-
-double real(std::int64_t value) { return static_cast<double>(value); }
-
-std::int64_t inside(double position, const ResizeAxis& axis) {
-  return static_cast<std::int64_t>(std::clamp(std::floor(position), 0.0, real(axis.n - 1)));
-}
-
-std::array<float, 2> edges(const ResizeAxis& axis) {
-  return axis.box.value_or(std::array{0.0F, static_cast<float>(axis.n)});
-}
-
-double pillow_filter(ResizeMode mode, double d) {
-  if (mode == ResizeMode::lanczos) return lanczos(d, 3);
-  if (mode == ResizeMode::linear) return std::max(1 - d, 0.0);
-  if (d < 1) return (1.5 * d - 2.5) * d * d + 1;
-  return d < 2 ? (((d - 5) * d + 8) * d - 4) * -0.5 : 0;
-}
-
-// In units of 2^-22.
-std::vector<Tap> pillow_window(ResizeMode mode, const ResizeAxis& axis, std::int64_t j) {
-  const auto [start, end] = edges(axis);
-  const double scale = (end - start) / real(axis.m);
-  const double stretch = std::max(scale, 1.0);
-  const double reach = stretch * (mode == ResizeMode::linear  ? 1
-                                  : mode == ResizeMode::cubic ? 2
-                                                              : 3);
-  const double centre = start + (real(j) + 0.5) * scale;
-  std::vector<Tap> taps;
-  double total = 0;
-  for (std::int64_t i = inside(centre - reach + 0.5, axis);
-       i < axis.n && real(i + 1) <= centre + reach + 0.5; ++i) {
-    taps.push_back({i, pillow_filter(mode, std::abs((real(i) - centre + 0.5) * (1 / stretch)))});
-    total += taps.back().weight;
-  }
-  for (Tap& tap : taps) {
-    const double units = tap.weight / total * 0x1p22;
-    tap.weight = std::trunc(units + std::copysign(0.5, units));
-  }
-  return taps;
-}
-
-// Both taps, in units of 2^-11.
-std::array<Tap, 2> opencv_window(const ResizeAxis& axis, std::int64_t j, bool is_width) {
-  const auto x = static_cast<float>((real(j) + 0.5) * (1 / (real(axis.m) / real(axis.n))) - 0.5);
-  const double left = std::floor(x);
-  const bool at_side = is_width && (left < 0 || left >= real(axis.n - 1));
-  const float right_share = at_side ? 0 : x - std::floor(x);
-  return {Tap{inside(left, axis), std::nearbyint((1 - right_share) * 2048)},
-          Tap{inside(left + 1, axis), std::nearbyint(right_share * 2048)}};
-}
-
-struct Values {
-  Dims shape;
-  std::vector<double> list;
-
-  // Weighs along the axis, and then divides and rounds down.
-  [[nodiscard]] Values folded(std::size_t axis, const Windows& windows, double offset,
-                              double divisor) const {
-    Values result = *this;
-    sum_along(axis, windows, result.shape, result.list);
-    for (double& value : result.list) value = std::floor((value + offset) / divisor);
-    return result;
-  }
-};
-
-Values pillow_bytes(ResizeMode mode, const std::vector<ResizeAxis>& axes, Picture picture,
-                    Values values) {
-  const ResizeAxis& rows = axes[picture.height];
-  std::array order{picture.width, picture.height};
-  if (rows.n > 100 * axes[picture.width].n && rows.m < rows.n) std::swap(order[0], order[1]);
-  for (const std::size_t index : order) {
-    const ResizeAxis& axis = axes[index];
-    values = values.folded(
-        index, cropped_windows(axis, [&](std::int64_t j) { return pillow_window(mode, axis, j); }),
-        0x1p21, 0x1p22);
-    for (double& value : values.list) value = std::clamp(value, 0.0, 255.0);
-  }
-  return values;
-}
-
-Values opencv_bytes(const std::vector<ResizeAxis>& axes, Picture picture, const Values& values) {
-  const ResizeAxis& columns = axes[picture.width];
-  const Values wide = values.folded(picture.width,
-                                    cropped_windows(columns,
-                                                    [&](std::int64_t j) {
-                                                      const std::array taps =
-                                                          opencv_window(columns, j, true);
-                                                      return std::vector(taps.begin(), taps.end());
-                                                    }),
-                                    0, 16);
-  const ResizeAxis& rows = axes[picture.height];
-  const auto product = [&](std::size_t tap) {
-    return wide.folded(
-        picture.height,
-        cropped_windows(
-            rows, [&](std::int64_t j) { return std::vector{opencv_window(rows, j, false)[tap]}; }),
-        0, 65536);
-  };
-  Values result = product(0);
-  const Values lower = product(1);
-  for (std::size_t i = 0; i < result.list.size(); ++i) {
-    result.list[i] = std::floor((result.list[i] + lower.list[i] + 2) / 4);
-  }
-  return result;
+void check_pytorch(const Resize& op, std::size_t sides) {
+  using enum ResizeMode;
+  const bool aligned = op.coordinate_transformation_mode == CoordinateMode::align_corners;
+  require(op.mode != area, "PyTorch's area is a pooling");
+  require(op.coordinate_transformation_mode == CoordinateMode::half_pixel ||
+              (aligned && (op.mode == linear || op.mode == cubic)),
+          "PyTorch has two coordinate modes");
+  require(op.nearest_mode == NearestMode::round_prefer_floor ||
+              op.nearest_mode == NearestMode::round_prefer_ceil,
+          "PyTorch has two nearest modes");
+  require(op.mode != lanczos || op.antialias, "PyTorch's Lanczos antialiases");
+  const bool takes_volumes = op.mode == nearest || (op.mode == linear && !op.antialias);
+  require(sides <= (takes_volumes ? 3U : 2U), "PyTorch resizes two or three axes");
 }
 
 }  // namespace
 
-void check_picture(const Resize& op, const std::vector<ResizeAxis>& axes) {
-  require(op.scales.empty(), "a library takes sizes");
-  require(op.coordinate_transformation_mode == CoordinateMode::half_pixel &&
-              op.nearest_mode == NearestMode::round_prefer_floor && !op.antialias &&
-              !op.exclude_outside && op.cubic_coeff_a == -0.75F && op.lanczos_radius == 3,
+std::vector<std::size_t> library_sides(const Resize& op, const std::vector<ResizeAxis>& axes) {
+  const bool pytorch = op.convention == Convention::pytorch;
+  require(!op.exclude_outside && op.cubic_coeff_a == -0.75F && op.lanczos_radius == 3,
           "what a library settles is not given");
-  find_picture(op, axes);
+  for (const float edge : op.box) {
+    require(is_pillow(op) || edge == std::floor(edge), "a box is a slice");
+  }
+  std::vector<std::size_t> sides = named_axes(op, std::ssize(axes));
+  const std::size_t listed = sides.size();
+  std::sort(sides.begin(), sides.end());
+  if (listed > (pytorch && !op.axes.empty() ? 3U : 2U)) {
+    std::erase_if(
+        sides, [&](std::size_t axis) { return axes[axis].copied() && axes[axis].keeps_length(); });
+  }
+  if (pytorch) {
+    check_pytorch(op, sides.size());
+  } else {
+    require(op.coordinate_transformation_mode == CoordinateMode::half_pixel &&
+                op.nearest_mode == NearestMode::round_prefer_floor && !op.antialias,
+            "what a library settles is not given");
+    require(listed >= 2 && sides.size() <= 2, "a library resizes two axes");
+  }
+  return sides;
 }
 
-Resize with_library_filter(Resize op) {
-  if (op.convention == Convention::opencv) op.lanczos_radius = 4;
-  if (op.convention == Convention::pillow) {
-    op.antialias = op.exclude_outside = true;
-    op.cubic_coeff_a = -0.5F;
+LibraryCall::LibraryCall(const Resize& op, const std::vector<ResizeAxis>& axes, const Layout& input)
+    : op_(op), axes_(axes), input_(input), sides_(library_sides(op, axes)) {
+  using enum DataType;
+  if (input_.strides.empty()) {
+    input_.strides = input.shape;
+    for (std::int64_t i = std::ssize(axes), inside = 1; i-- > 0; inside *= input.shape[i]) {
+      input_.strides[i] = inside;
+    }
   }
-  return op;
+  if (op.mode == ResizeMode::nearest) return;
+  const DataType type = input.type;
+  if (op.convention == Convention::pytorch) {
+    require(is_float(type) || (type == uint8 && sides_.size() < 3), "PyTorch filters the type");
+    const std::vector<std::size_t> spatial = pytorch_spatial_axes();
+    const auto channels = channel_axis();
+    if (spatial.size() == 2 && (type == uint8 ? channels && axes[*channels].n > 4 : op.antialias)) {
+      require(axes[spatial[1]].m != 1 || axes[spatial[0]].m < 2 || !is_resampled(spatial[0]),
+              "PyTorch's single column is not promised");
+    }
+  } else if (op.convention == Convention::opencv) {
+    require(is_float(type) || type == uint8 || type == uint16 || type == int16,
+            "OpenCV filters the type");
+    const bool heeds_channels = (type == uint16 || type == int16) && resamples() &&
+                                (op.mode == ResizeMode::linear || op.mode == ResizeMode::cubic);
+    if (sides_.size() == 1 && (heeds_channels || opencv_blends_bytes())) {
+      const std::size_t only = sides_[0];
+      require(only == 0 || only + 1 == axes.size(), "the height is not in doubt");
+      sides_ = only == 0 ? std::vector<std::size_t>{0, 1} : std::vector{only - 1, only};
+    }
+  } else if (premultiplies()) {
+    const auto channels = channel_axis();
+    require(type == uint8 && channels.has_value(), "alpha is a channel of uint8");
+    const ResizeAxis& axis = axes[channels.value_or(0)];
+    require((axis.n == 2 || axis.n == 4) && axis.m == axis.n && axis.crop[0] <= 0 &&
+                axis.crop[1] >= axis.n,
+            "alpha is the last of 2 or 4 channels");
+  } else if (const auto inner = interleaved_axis(); inner && type == uint8 && resamples()) {
+    require(op.alpha.has_value() || (axes[*inner].n != 2 && axes[*inner].n != 4),
+            "alpha is given for 2 or 4 channels");
+  }
 }
 
-Windows library_picks(Convention convention, const ResizeAxis& axis) {
-  const std::array<float, 2> box = edges(axis);
-  if (convention == Convention::opencv) {
-    const double scale = 1 / (real(axis.m) / (double{box[1]} - box[0]));
-    double whole = 0;
-    const double fraction = std::modf(double{box[0]}, &whole);
-    return cropped_windows(axis, [&](std::int64_t j) {
-      return std::vector<Tap>{{inside(whole + std::floor(fraction + real(j) * scale), axis), 1}};
-    });
-  }
-  if (axis.m > 1000000) throw Undecided("a running sum is too long");
-  const double scale = (box[1] - box[0]) / real(axis.m);
-  std::vector<double> sums{box[0] + scale / 2};
-  while (std::ssize(sums) < axis.m) sums.push_back(sums.back() + scale);
-  return cropped_windows(axis, [&](std::int64_t j) {
-    return std::vector<Tap>{{inside(sums[j], axis), 1}};
-  });
+bool LibraryCall::is_side(std::size_t axis) const {
+  return std::count(sides_.begin(), sides_.end(), axis) > 0;
 }
 
-std::optional<std::vector<double>> library_bytes(const Resize& op,
-                                                 const std::vector<ResizeAxis>& axes,
-                                                 const Tensor& input) {
-  if (!follows_library(op) || input.type != DataType::uint8) return std::nullopt;
-  const std::optional<Picture> picture = find_picture(op, axes);
-  const bool pillow = op.convention == Convention::pillow;
-  const bool boxed =
-      std::any_of(axes.begin(), axes.end(), [](const ResizeAxis& a) { return a.box.has_value(); });
-  const bool promised = pillow ? op.mode != ResizeMode::nearest && op.mode != ResizeMode::area
-                               : op.mode == ResizeMode::linear && !boxed;
-  if (!picture || !promised) return std::nullopt;
-  Values values{input.shape, input.values()};
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (axis == picture->height || axis == picture->width) continue;
-    values = values.folded(axis, resize_windows(op, axes[axis]), 0, 1);
+bool LibraryCall::is_resampled(std::size_t index) const {
+  const ResizeAxis& axis = axes_[index];
+  if (axis.copied() && axis.keeps_length()) return false;
+  if (op_.convention == Convention::opencv) {
+    return !std::all_of(axes_.begin(), axes_.end(),
+                        [](const ResizeAxis& a) { return a.keeps_length(); });
   }
-  return (pillow ? pillow_bytes(op.mode, axes, *picture, values)
-                 : opencv_bytes(axes, *picture, values))
-      .list;
+  const bool heeds_any_factor =
+      op_.mode == ResizeMode::nearest ||
+      (op_.mode == ResizeMode::cubic && !op_.antialias && is_float(input_.type));
+  return is_pillow(op_) || heeds_any_factor || !axis.keeps_length();
+}
+
+bool LibraryCall::resamples() const {
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    if (is_resampled(axis) || (is_pillow(op_) && axes_[axis].box)) return true;
+  }
+  return false;
+}
+
+std::optional<std::size_t> LibraryCall::interleaved_axis() const {
+  std::optional<std::size_t> last;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const std::int64_t stride = input_.strides[axis];
+    if (axes_[axis].n > 1 && (stride == 1 || stride == -1)) last = axis;
+  }
+  return last && !is_side(*last) ? last : std::nullopt;
+}
+
+std::optional<std::size_t> LibraryCall::channel_axis() const {
+  const std::int64_t rank = std::ssize(axes_);
+  std::vector<std::int64_t> wanted{rank - 1, 1};
+  if (op_.channel_axis) wanted = {*op_.channel_axis + (*op_.channel_axis < 0 ? rank : 0)};
+  if (const auto inner = interleaved_axis())
+    wanted.insert(wanted.begin(), static_cast<std::int64_t>(*inner));
+  for (const std::int64_t axis : wanted) {
+    if (axis < 0 || axis >= rank || is_side(axis)) continue;
+    if (!premultiplies() || axes_[axis].n == 2 || axes_[axis].n == 4) return axis;
+  }
+  return std::nullopt;
+}
+
+bool LibraryCall::premultiplies() const {
+  return op_.alpha.value_or(false) && op_.mode != ResizeMode::nearest && resamples();
+}
+
+bool LibraryCall::opencv_has_usual_channels() const {
+  const auto axis = channel_axis();
+  return !axis || axes_[*axis].n == 1 || axes_[*axis].n == 3 || axes_[*axis].n == 4;
+}
+
+bool LibraryCall::opencv_averages() const {
+  return op_.mode == ResizeMode::area &&
+         std::all_of(sides_.begin(), sides_.end(),
+                     [&](std::size_t axis) { return 1 / axes_[axis].factor_or_ratio() >= 1; });
+}
+
+bool LibraryCall::opencv_rounds_to_even() const {
+  return op_.convention == Convention::opencv && input_.type == DataType::uint8 &&
+         op_.mode == ResizeMode::linear && resamples() && sides_.size() == 2 &&
+         1 / axes_[sides_[0]].factor_or_ratio() == 2 &&
+         1 / axes_[sides_[1]].factor_or_ratio() == 2 && !opencv_has_usual_channels();
+}
+
+bool LibraryCall::opencv_blends_bytes() const {
+  return op_.convention == Convention::opencv && input_.type == DataType::uint8 && resamples() &&
+         !opencv_rounds_to_even() &&
+         (op_.mode == ResizeMode::linear || (op_.mode == ResizeMode::area && !opencv_averages()));
+}
+
+std::vector<std::size_t> LibraryCall::pytorch_spatial_axes() const {
+  const std::size_t rank = axes_.size();
+  if (!op_.axes.empty() || rank < 3 || rank > 5 || is_side(0) || is_side(1)) return sides_;
+  std::vector<std::size_t> spatial;
+  for (std::size_t axis = 2; axis < rank; ++axis) spatial.push_back(axis);
+  return spatial;
+}
+
+bool LibraryCall::pytorch_takes_second_nearest() const {
+  const std::vector<std::size_t> spatial = pytorch_spatial_axes();
+  if (spatial.size() < 2) return false;
+  if (spatial.size() == 2 && axes_[spatial[0]].m + axes_[spatial[1]].m <= 128) return true;
+  const auto channels = interleaved_axis();
+  if (!channels || axes_[*channels].n <= 3 || input_.strides[*channels] < 0) return false;
+  std::int64_t dense = axes_[*channels].n;
+  for (std::size_t i = spatial.size(); i-- > 0;) {
+    const std::size_t axis = spatial[i];
+    if (axes_[axis].sliced() > 1 && input_.strides[axis] != dense) return false;
+    dense *= axes_[axis].sliced();
+  }
+  return true;
 }
 
 }  // namespace respool::oracle

@@ -4,13 +4,13 @@
 #include <map>
 #include <numbers>
 
-#include "tests/oracle/resize_libraries.hpp"
+#include "tests/oracle/resize_axis.hpp"
 
 namespace respool::oracle {
 namespace {
 
 Rational source_coordinate(const Resize& op, const ResizeAxis& axis, std::int64_t j) {
-  const auto& [n, m, s, start, end, box, origin, crop] = axis;
+  const auto& [n, m, s, start, end, box, origin, crop, factor] = axis;
   const Rational half(1, 2);
   switch (op.coordinate_transformation_mode) {
     case CoordinateMode::half_pixel:
@@ -147,11 +147,7 @@ Windows cropped_windows(const ResizeAxis& axis,
 Windows resize_windows(const Resize& op, const ResizeAxis& axis) {
   if (axis.copied() && !axis.box && axis.m != axis.n)
     throw Undecided("output_shape changes a copied axis");
-  if (follows_library(op) && op.mode == ResizeMode::nearest && !axis.copied()) {
-    return library_picks(op.convention, axis);
-  }
-  const Resize settled = with_library_filter(op);
-  return cropped_windows(axis, [&](std::int64_t j) { return window(settled, axis, j); });
+  return cropped_windows(axis, [&](std::int64_t j) { return window(op, axis, j); });
 }
 
 }  // namespace respool::oracle

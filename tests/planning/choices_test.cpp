@@ -1,5 +1,7 @@
 // Which passes plans choose, on every vector target, whether or not this CPU has it.
+#include <cstdlib>
 #include <fstream>
+#include <iomanip>
 #include <nlohmann/json.hpp>
 
 #include "tests/planning/layers.hpp"
@@ -15,17 +17,36 @@ class Choices : public testing::TestWithParam<Target> {};
 INSTANTIATE_TEST_SUITE_P(, Choices, testing::ValuesIn(kEveryTarget.begin() + 1, kEveryTarget.end()),
                          testing::PrintToStringParamName());
 
-// A row lists its usual passes, and those of each target that differs. A change of costs that
-// moves a row should be timed, and then recorded there.
-TEST_P(Choices, OfEveryRowAreTheRecordedOnes) {
-  const auto recorded = nlohmann::json::parse(std::ifstream(RESPOOL_PASSES_FILE));
-  const std::vector<bench::Workload> rows = bench::all_workloads();
-  EXPECT_EQ(recorded.size(), rows.size());
-  for (const bench::Workload& row : rows) {
-    const nlohmann::json& choices = recorded.at(row.id);
-    const std::string expected = choices.value(name(GetParam()), choices.at("usual"));
-    EXPECT_EQ(Planned(row.op, row.layouts, machine_of(GetParam())).passes(), expected) << row.id;
+// For each row, its usual passes, and those of each target that differs.
+nlohmann::ordered_json choices_now() {
+  nlohmann::ordered_json rows;
+  for (const bench::Workload& row : bench::all_workloads()) {
+    const auto passes = [&](Target target) {
+      return Planned(row.op, row.layouts, machine_of(target)).passes();
+    };
+    const std::string usual = rows[row.id]["usual"] = passes(Target::avx2);
+    for (const Target target : std::span(kEveryTarget).subspan(1)) {
+      if (passes(target) != usual) rows[row.id][name(target)] = passes(target);
+    }
   }
+  return rows;
+}
+
+// A change of costs that moves a row should be timed. Then run this with RESPOOL_RECORD_PASSES set.
+TEST(ChoicesOfEveryRow, AreTheRecordedOnes) {
+  const nlohmann::ordered_json now = choices_now();
+  if (std::getenv("RESPOOL_RECORD_PASSES") != nullptr) {
+    std::ofstream file(RESPOOL_PASSES_FILE);
+    const char* separator = "{\n ";
+    for (const auto& row : now.items()) {
+      file << std::exchange(separator, ",\n ") << std::quoted(row.key()) << ": " << row.value();
+    }
+    file << "\n}\n";
+    GTEST_SKIP() << "recorded";
+  }
+  const auto recorded = nlohmann::ordered_json::parse(std::ifstream(RESPOOL_PASSES_FILE));
+  EXPECT_EQ(recorded.size(), now.size());
+  for (const auto& row : now.items()) EXPECT_EQ(row.value(), recorded.at(row.key())) << row.key();
 }
 
 // A short lone row has no neighbours to put in lanes, and a reversed axis is not contiguous.
@@ -69,6 +90,22 @@ TEST_P(Choices, MoveReversedPicturesInVectors) {
           const std::string passes = Planned(op, c.layouts, machine).passes();
           EXPECT_EQ(passes.find("scalar"), std::string::npos) << passes << "\n" << describe(c);
         }
+      }
+    }
+  }
+}
+
+// A pass that converts the whole input, or sums in float64, would take several times as long.
+TEST_P(Choices, ShrinkSixteenBitPicturesInFloat32Registers) {
+  using enum ResizeMode;
+  for (const DataType type : {DataType::uint16, DataType::int16}) {
+    for (const ResizeMode mode : {linear, cubic, lanczos}) {
+      for (const bool antialias : {false, true}) {
+        const Resize op{.sizes = {224, 224}, .mode = mode, .antialias = antialias};
+        const Planned planned(op, {{type, {1080, 1920}}, {type, {224, 224}}},
+                              machine_of(GetParam()));
+        EXPECT_TRUE(planned.passes().starts_with("filter/")) << planned.passes();
+        EXPECT_FALSE(planned.job().problem.precise) << name(mode) << " of " << name(type);
       }
     }
   }

@@ -1,6 +1,7 @@
 // Work and scratch grow with the tensors, whatever the attributes. Nothing here runs a plan.
 #include <cmath>
 
+#include "tables/bins.hpp"
 #include "tests/planning/layers.hpp"
 #include "tests/planning/planned.hpp"
 #include "tests/suite.hpp"
@@ -98,7 +99,11 @@ double turns_along(const Program& program, const Call& call, int index) {
   }
   const auto outputs = static_cast<double>(axis.out_length);
   if (!call.folds[index]) return call.loops.folded[index] ? outputs : inputs;
-  if (call.name == std::string("sliding")) return 2 * (inputs + outputs);
+  if (call.name == std::string("pool/sliding")) return 2 * (inputs + outputs);
+  if (call.name == std::string("pool/horizontal_integer_sum")) {
+    // Each tile first fills a window.
+    return 2 * (outputs + static_cast<double>(program.tiling[index].tiles * axis.windows->kernel));
+  }
   if (axis.windows == nullptr) return outputs * static_cast<double>(axis.taps());
   double taps = 0;
   for (std::int64_t j = 0; j < axis.out_length; ++j)
@@ -199,6 +204,41 @@ TEST_P(Growth, LeavesGlobalIndicesWithoutAPlaneInScratch) {
         EXPECT_EQ(planned.programs()->task_count, 8);
       }
     }
+  }
+}
+
+TEST(GrowthOfTables, AFilterFarWiderThanItsInputIsRefused) {
+  const Layouts layouts{{float32, {10}}, {float32, {1}}};
+  for (const ResizeMode mode :
+       {ResizeMode::linear, ResizeMode::cubic, ResizeMode::lanczos, ResizeMode::area}) {
+    const auto plan = [&](Scale scale) {
+      const Resize op{.scales = {scale}, .mode = mode, .antialias = true, .output_shape = {1}};
+      return Plan::create(op, layouts).status();
+    };
+    EXPECT_STREQ(plan(Scale(1, 1044)).message(), "");
+    EXPECT_TRUE(fails_with(plan(Scale(1, 1045)), StatusCode::unsupported, "below 1/1044"));
+    EXPECT_TRUE(fails_with(plan(6e-8F), StatusCode::unsupported, "below 1/1044"));
+  }
+}
+
+// Boxes of every size and direction, with edges far enough out for float32 to round coarsely.
+TEST(GrowthOfTables, TheTapsOfABoxFitTheirRoom) {
+  Random r(static_cast<std::uint64_t>(setting("RESPOOL_TEST_SEED", 1)));
+  for (std::int64_t index = 0; index < repetitions(1000); ++index) {
+    const RoiAlign op{.mode = r.up_to(RoiMode::max), .sampling_ratio = any_length(r, 256)};
+    std::vector<Bin> bins(any_length(r, 1 << 14));
+    std::vector<BinTap> taps(2 * bins.size() * op.sampling_ratio);
+    const BinAxis axis{any_length(r, 1 << 21), std::ssize(bins), bins.data(), taps.data()};
+    const auto edge = [&] {
+      const auto reach = static_cast<double>(any_length(r, 1 << 21));
+      const auto middle = static_cast<double>(r.pick<std::int64_t>({0, axis.length}));
+      return static_cast<float>(middle + r.real(-reach, reach));
+    };
+    const float begin = edge();
+    const float end = edge();
+    EXPECT_LE(axis.cut(op, begin, end), axis.most_taps(op))
+        << describe(op) << " from " << begin << " to " << end << " of " << axis.length << " in "
+        << axis.bin_count;
   }
 }
 

@@ -43,8 +43,13 @@ Resize random_scaling(Random& r, const Dims& shape) {
 void vary_filter(Random& r, const Layout& input, Resize& op) {
   op = {.sizes = op.sizes, .mode = r.pick({ResizeMode::lanczos, ResizeMode::area})};
   if (input.type != uint8 || input.shape.size() != 4) return;
-  op.convention = r.pick({Convention::pillow, Convention::opencv});
-  op.mode = op.convention == Convention::pillow ? r.up_to(ResizeMode::lanczos) : ResizeMode::linear;
+  op.convention = r.pick({Convention::pillow, Convention::opencv, Convention::pytorch});
+  op.mode = op.convention == Convention::pillow ? r.up_to(ResizeMode::area) : ResizeMode::linear;
+  // OpenCV's convention will not guess a side that keeps its length.
+  if (op.sizes[2] == input.shape[2] || op.sizes[3] == input.shape[3])
+    op.convention = Convention::pillow;
+  op.antialias = op.convention == Convention::pytorch && r.one_in(2);
+  op.alpha = op.convention == Convention::pillow && (input.shape[1] == 2 || input.shape[1] == 4);
 }
 
 // Exactly, which few random ratios and sizes would be.

@@ -33,13 +33,13 @@ double cheap_from_float16(const Job& /*job*/, const Pass& pass) {
   return pass.src.type == float16 ? 10 : 1000;
 }
 
-const PassKind kOne{"one", offer_foldings<1>, costing<1000>, nullptr, nullptr};
-const PassKind kCheapTwo{"two", offer_foldings<2>, costing<1500>, nullptr, nullptr};
-const PassKind kDearTwo{"two", offer_foldings<2>, costing<2100>, nullptr, nullptr};
-const PassKind kSlowOne{"one", offer_foldings<1>, costing<700'000>, nullptr, nullptr};
-const PassKind kSlowerTwo{"two", offer_foldings<2>, costing<1'500'000>, nullptr, nullptr};
-const PassKind kRetype{"retype", offer_other_type, costing<10>, nullptr, nullptr};
-const PassKind kPicky{"picky", offer_foldings<1>, cheap_from_float16, nullptr, nullptr};
+const PassKind kOne{.name = "one", .offer = offer_foldings<1>, .cost = costing<1000>};
+const PassKind kCheapTwo{.name = "two", .offer = offer_foldings<2>, .cost = costing<1500>};
+const PassKind kDearTwo{.name = "two", .offer = offer_foldings<2>, .cost = costing<2100>};
+const PassKind kSlowOne{.name = "one", .offer = offer_foldings<1>, .cost = costing<700'000>};
+const PassKind kSlowerTwo{.name = "two", .offer = offer_foldings<2>, .cost = costing<1'500'000>};
+const PassKind kRetype{.name = "retype", .offer = offer_other_type, .cost = costing<10>};
+const PassKind kPicky{.name = "picky", .offer = offer_foldings<1>, .cost = cheap_from_float16};
 
 // For a linear resize of a square plane, which has two Foldings.
 Names route_through(const std::vector<const PassKind*>& kinds, std::int64_t side = 4) {

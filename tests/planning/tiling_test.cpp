@@ -59,12 +59,13 @@ Lengths tile_of(std::int64_t planes, std::int64_t side,
   Planned planned(Resize{.sizes = sizes, .mode = ResizeMode::linear},
                   {{float32, {planes, side, side}}, {float32, sizes}}, {{}, tuning});
   const Job& job = planned.job();
-  const PassKind plain{};
-  const PassKind needy{"needy", nullptr, nullptr, needs, nullptr};
-  const std::array route{Pass{&plain, job.input, job.after(job.input)},
-                         Pass{&needy, job.after(job.input), job.output}};
+  const auto costs_nothing = [](const Job& /*job*/, const Pass& /*pass*/) { return 0.0; };
+  const PassKind plain{.name = "plain", .offer = nullptr, .cost = costs_nothing};
+  const PassKind needy{.name = "needy", .offer = nullptr, .cost = costs_nothing, .needs = needs};
+  const std::array route{Pass{&plain, nullptr, job.input, job.after(job.input)},
+                         Pass{&needy, nullptr, job.after(job.input), job.output}};
   Tiling tiling;
-  EXPECT_TRUE(choose_tiling(job, route, planned.arena(), tiling));
+  EXPECT_TRUE(cut_into_tiles(job.axes, choose_tile_shape(job, route), planned.arena(), tiling));
   return {tiling[0].outputs, tiling[1].outputs, tiling[2].outputs};
 }
 
@@ -83,6 +84,14 @@ TEST(Tiling, CutsRowsApartBeforeItCutsThemShort) {
   EXPECT_EQ(planes, 1);
   EXPECT_LT(rows, 512);
   EXPECT_EQ(columns, 512);
+}
+
+// 16 planes fit the budget, which would make 17 tiles: one too many for a round of 16 workers.
+TEST(Tiling, CutsALongJobIntoRoundsThatKeepManyWorkersBusy) {
+  const Tuning slow_memory{.distant_bytes_per_cycle = 1};
+  EXPECT_EQ(tile_of(272, 16, nullptr, slow_memory), (Lengths{9, 32, 32}));
+  const Tuning fast_memory{.distant_bytes_per_cycle = 100};
+  EXPECT_EQ(tile_of(272, 16, nullptr, fast_memory), (Lengths{16, 32, 32}));
 }
 
 TEST(Tiling, GivesAPassWhatItNeedsEvenBeyondTheBudget) {

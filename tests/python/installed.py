@@ -26,11 +26,9 @@ assert thread_count() > idle or len(os.sched_getaffinity(0)) == 1, "no worker th
 
 ctypes.CDLL(str(package / "librespool_onnxruntime.so"))
 loaded = {Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines()}
-for library in ("librespool.so", "libhwy", "libtbb"):
+for library in ("librespool.so", "libtbb"):
     folders = {path.parent for path in loaded if path.name.startswith(library)}
-    # A manylinux wheel takes only Highway's headers.
-    needs_none = library == "libhwy" and not any(package.glob("libhwy*"))
-    assert folders == (set() if needs_none else {package}), f"{library} was loaded from {folders}"
+    assert folders == {package}, f"{library} was loaded from {folders}"
 
 
 def is_loaded(soname):
@@ -41,14 +39,13 @@ def is_loaded(soname):
     return True
 
 
-# A module that comes later must get its own Highway and oneTBB, and share no symbol with ours.
+# A module that comes later must get its own oneTBB, and share no symbol with ours.
+assert not is_loaded("libtbb.so.12"), "respool took the name libtbb.so.12"
 core = ctypes.CDLL(str(package / "librespool.so"))
-for soname, symbol in [
-    ("libhwy.so.1", "_ZN3hwy16SupportedTargetsEv"),
-    ("libtbb.so.12", "TBB_runtime_version"),
-    ("libtbb.so.12", "_ZN3tbb6detail2r115max_concurrencyEPKNS0_2d115task_arena_baseE"),
+for symbol in [
+    "TBB_runtime_version",
+    "_ZN3tbb6detail2r115max_concurrencyEPKNS0_2d115task_arena_baseE",
 ]:
-    assert not is_loaded(soname), f"respool took the name {soname}"
     assert not hasattr(core, symbol), f"respool took the name {symbol}"
 
 licences = {file.name for file in importlib.metadata.files("respool") if "licenses" in file.parts}

@@ -2,11 +2,19 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def run_page(path):
+    """The names that a page's Python blocks define."""
+    names = {}
+    exec("\n".join(PYTHON_BLOCK.findall((ROOT / path).read_text())), names)
+    return SimpleNamespace(**names)
 
 
 def noise(*shape, dtype="float32"):
@@ -50,3 +58,11 @@ def assert_close(actual, expected, tolerance=1e-5):
     np.testing.assert_allclose(
         actual.astype("float64"), np.asarray(expected, "float64"), rtol=0, atol=tolerance
     )
+
+
+def assert_wins(labels, scores, axis=1):
+    """Each label is that of the greatest score, or of one too near it for float32 to tell."""
+    best = scores.max(axis, keepdims=True)
+    assert labels.shape == best.shape
+    chosen = np.take_along_axis(scores, labels.astype("int64"), axis)
+    assert_close(chosen, best, 1e-5 * np.abs(scores).max())

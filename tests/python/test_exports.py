@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from support import DOUBLE, HALVE, Exporter, assert_same, doubled, noise
 from torch._subclasses import FakeTensorMode
 
@@ -185,3 +186,46 @@ def test_a_copy_serves_as_input_but_not_as_out(producer):
     assert_same(respool.resize(producer(x), **DOUBLE), doubled(x))
     with pytest.raises(BufferError, match="out exports a copy"):
         respool.max_pool(x, **HALVE, out=producer(noise(1, 1, 2, 2)))
+
+
+def test_a_masked_element_is_refused():
+    x = np.ma.masked_equal(np.array([[[1, 3, -9999]]], "float32"), -9999)
+    assert_refused(x, r"masked elements.*filled\(\)", ValueError)
+    assert x.data.ravel().tolist() == [1, 3, -9999]
+    with pytest.raises(ValueError, match="grid has masked elements"):
+        respool.grid_sample(noise(1, 1, 2, 2), np.ma.masked_all((1, 1, 1, 2), "float32"))
+    assert respool.global_average_pool(x[..., :2]).item() == 2
+    assert respool.global_average_pool(x.filled(2)).item() == 2
+
+
+def test_an_array_like_is_told_how_to_convert():
+    image = Image.new("L", (2, 2), 7)
+    for x in [image, [[7, 7], [7, 7]]]:
+        with pytest.raises(TypeError, match=r"convert it with np\.asarray"):
+            respool.resize(x, sizes=[1, 1])
+        assert respool.resize(np.asarray(x), sizes=[1, 1]).item() == 7
+    with pytest.raises(TypeError, match=r"out must be .* not Image$"):
+        respool.resize(np.asarray(image), out=image)
+
+
+@pytest.mark.parametrize("kind", [torch.Tensor, Tagged])
+@pytest.mark.parametrize("planned", [False, True])
+def test_autograd_learns_that_out_was_written(kind, planned):
+    weight, saved = torch.ones(2, 1, 4, requires_grad=True), ones().as_subclass(kind)
+    loss = (weight * saved).sum()
+    x, at = ones() * 3, torch.zeros(2, 1, 4, dtype=torch.int64)
+    keywords = {**SAME, "return_indices": True, "out": (saved, at)}
+    plan = respool.plan(respool.max_pool, x, **keywords)
+    with pytest.raises(ValueError, match="shape"):
+        respool.max_pool(x[:1], **keywords)
+    assert saved._version == at._version == 0
+
+    plan(x, out=(saved, at)) if planned else respool.max_pool(x, **keywords)
+    assert (x._version, saved._version, at._version) == (0, 1, 1)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@torch.inference_mode()
+def test_out_may_be_an_inference_tensor():
+    assert respool.max_pool(ones() * 3, **SAME, out=ones()).sum() == 24

@@ -46,6 +46,21 @@ def test_out_stands_in_for_sizes():
         respool.resize(X)
 
 
+@pytest.mark.parametrize("spell", [list, tuple, np.array])
+def test_extrapolation_value_for_each_channel(spell):
+    border = {**DOUBLE, "crop": [-1, 0, 8, 8]}
+    for values in ([3.5, -7.0], [2.0]):
+        y = respool.resize(X, **border, extrapolation_value=spell(values))
+        assert_same(y[:, :, 1:], doubled(X))
+        assert np.equal(y[0, :, 0].T, values).all()
+    plan = respool.plan(respool.resize, X, **border, extrapolation_value=spell([3.5, -7.0]))
+    assert plan(X)[0, :, 0, 0].tolist() == [3.5, -7]
+    with pytest.raises(ValueError, match="extrapolation_value has 3 entries"):
+        respool.resize(X, **border, extrapolation_value=spell([1.0, 2.0, 3.0]))
+    with pytest.raises(TypeError, match="unexpected keyword"):
+        respool.resize(X, **border, extrapolation_values=spell([1.0, 2.0]))
+
+
 def test_output_shape():
     assert respool.output_shape(respool.resize, X.shape, scales=[1, 1, 2, 0.5]) == (1, 2, 8, 2)
     assert respool.output_shape(respool.resize, [9], sizes=[4], crop=[-1, 6]) == (7,)

@@ -23,7 +23,8 @@ OPERATORS = [name for name in respool.__all__ if re.search("resize|pool|align|sa
 PAGES = [
     page
     for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
-    if PYTHON_BLOCK.search(page.read_text())
+    # That one needs ExecuTorch, so tests/executorch runs it.
+    if PYTHON_BLOCK.search(page.read_text()) and page.name != "executorch.md"
 ]
 
 
@@ -60,7 +61,7 @@ def test_stub_and_help_have_the_real_keywords(name):
     known = set().union(*map(stub_keywords, OPERATORS))
     assert {keyword for keyword in known if accepts(name, keyword)} == stub_keywords(name)
     signature, _, text = getattr(respool, name).__doc__.partition("\n")
-    assert signature.startswith(f"{name}(x")
+    assert signature.startswith(f"{name}({'y' if name == 'resize_yuv' else 'x'}")
     assert stub_keywords(name) <= set(re.findall(r"\w+", text))
 
 
@@ -94,6 +95,12 @@ assert callable(respool.onnx_backend.prepare) and callable(respool.onnxruntime.e
 """,
         tmp_path,
     )
+
+
+@pytest.mark.parametrize("modules", ["respool, torch", "respool.torch"])
+def test_respool_may_be_imported_first(modules, tmp_path):
+    """In a conda environment, whoever comes first must load its C++ runtime, not the system's."""
+    run_python(f"import {modules}", tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

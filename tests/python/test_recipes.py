@@ -1,13 +1,15 @@
 """The functions of docs/recipes.md, against the libraries that they replace."""
 
-from types import SimpleNamespace
-
 import cv2
 import numpy as np
 import pytest
+import torch
+from av.video.reformatter import Interpolation
 from PIL import Image
-from support import PYTHON_BLOCK, ROOT, assert_close, assert_same, noise
+from support import assert_close, assert_same, assert_wins, noise, run_page
+from torch.nn.functional import interpolate
 from torchvision import transforms
+from video import decoded_frame
 
 MEAN, STD = (0.481, 0.458, 0.408), (0.269, 0.261, 0.276)
 SHAPES = [(480, 640), (1080, 1920), (500, 333), (100, 151), (224, 224), (360, 640)]
@@ -16,9 +18,7 @@ shapes = pytest.mark.parametrize("shape", SHAPES)
 
 @pytest.fixture(scope="module")
 def recipes():
-    names = {}
-    exec("\n".join(PYTHON_BLOCK.findall((ROOT / "docs/recipes.md").read_text())), names)
-    return SimpleNamespace(**names)
+    return run_page("docs/recipes.md")
 
 
 @shapes
@@ -47,6 +47,18 @@ def test_letterbox(recipes, shape):
     assert_close(recipes.letterbox(frame), theirs, 2e-7)
 
 
+@pytest.mark.parametrize(
+    ("matrix", "levels"), [("bt709", "limited"), ("bt601", "full"), ("bt2020", "limited")]
+)
+@pytest.mark.parametrize("shape", [(432, 768), (768, 576), (150, 256)])
+def test_letterbox_video(recipes, shape, matrix, levels):
+    """An odd ratio picks whole pixels, so converting first does not interpolate chroma twice."""
+    frame = decoded_frame(*shape, matrix, levels)
+    exact = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+    bgr = frame.to_ndarray(format="bgr24", interpolation=exact)
+    assert_close(recipes.letterbox_video(frame, 256), recipes.letterbox(bgr, 256), 1 / 255)
+
+
 def test_face(recipes):
     image, box = noise(480, 640, 3, dtype="uint8"), (201.37, 80.9, 395.02, 311.5)
     theirs = Image.fromarray(image).resize((112, 112), Image.Resampling.BILINEAR, box)
@@ -66,3 +78,24 @@ def test_batch(recipes):
     steps = transforms.Compose([transforms.Resize((224, 224)), transforms.ToTensor()])
     theirs = np.stack([steps(Image.fromarray(image)) for image in images])
     assert_close(recipes.batch(images), theirs, 2e-7)
+
+
+def test_segment(recipes):
+    scores = noise(2, 21, 33, 33)
+    theirs = interpolate(torch.from_numpy(scores), (257, 300), mode="bilinear")
+    assert_wins(recipes.segment(scores, 257, 300)[:, None], theirs.numpy())
+
+
+def test_instance_masks(recipes):
+    coefficients, prototypes = noise(3, 32), noise(32, 160, 160)
+    logits = torch.einsum("nc,chw->nhw", *map(torch.from_numpy, (coefficients, prototypes)))
+    theirs = interpolate(logits[None, :, 35:125].double(), (360, 640), mode="bilinear")[0].numpy()
+    is_clear = abs(theirs) > 1e-5
+    masks = recipes.instance_masks(coefficients, prototypes, 360, 640)
+    assert_same(masks[is_clear], (theirs > 0)[is_clear])
+
+
+def test_segment_volume(recipes):
+    scores = noise(105, 8, 10, 12)
+    theirs = interpolate(torch.from_numpy(scores)[None], (20, 37, 45), mode="trilinear")[0]
+    assert_wins(recipes.segment_volume(scores, (20, 37, 45))[None], theirs.numpy(), axis=0)

@@ -33,6 +33,17 @@ sizes = pytest.mark.parametrize("size", [[7, 10], [40, 52]])
             1e-5,
         ),
         (tf.image.resize, {"method": "bicubic", "antialias": True}, {**KEYS, "antialias": 1}, 1e-5),
+        *[
+            (
+                tf.image.resize,
+                {"method": f"lanczos{r}", "antialias": aa},
+                {"mode": "lanczos", "lanczos_radius": r, "exclude_outside": 1, "antialias": aa},
+                1e-5,
+            )
+            for r in (3, 5)
+            for aa in (False, True)
+        ],
+        (tf.image.resize, {"method": "area"}, {"mode": "area"}, 1e-5),
         (v1.resize_nearest_neighbor, {}, {**ASYMMETRIC, "nearest_mode": "floor"}, 0),
         (
             v1.resize_nearest_neighbor,

@@ -156,6 +156,28 @@ def test_fused_preprocessing(dtype):
     assert_close(planar, doubled(image) / 4, 0)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int64"])
+@pytest.mark.parametrize("keyword", ["channel_scale", "channel_bias"])
+def test_scaled_integers_need_a_type(dtype, keyword):
+    x, keywords = np.array([[0, 64, 127]], dtype), {"sizes": [1, 3], keyword: 0.5}
+    with pytest.raises(ValueError, match=f"x is {dtype}, so {keyword} needs .* dtype"):
+        respool.resize(x, **keywords)
+    with pytest.raises(ValueError, match="dtype"):
+        respool.plan(respool.resize, x, **keywords)
+    expected = x * 0.5 if keyword == "channel_scale" else x + 0.5
+    assert_close(respool.resize(x, **keywords, dtype="float32"), expected, 0)
+    assert_close(respool.resize(x, **keywords, dtype="uint8"), expected.round(), 0)
+    assert_close(respool.resize(x.astype("float32"), **keywords), expected, 0)
+
+
+def test_a_list_of_scales_never_falls_on_a_resized_axis():
+    x = np.ones((3, 6, 6), "uint8")
+    keywords = {"sizes": [3, 3], "axes": [1, 2], "channel_scale": [1, 2, 3], "dtype": "float32"}
+    with pytest.raises(ValueError, match="channel_axis"):
+        respool.resize(x, **keywords)
+    assert respool.resize(x, **keywords, channel_axis=0)[:, 0, 0].tolist() == [1, 2, 3]
+
+
 def test_a_producer_from_before_dlpack_1():
     x = noise(2, 3)
     out = np.empty_like(doubled(x))

@@ -18,6 +18,10 @@ class Foreign:
 def use(x: NDArray[np.float32], foreign: Foreign) -> None:
     assert_type(respool.resize(x, scales=[1, 0.5, Fraction(1, 3)], antialias=True), Array)
     assert_type(respool.resize(foreign, sizes=x.shape, out=foreign, threads=1), Foreign)
+    assert_type(respool.resize(x, argmax=True, channel_axis=1, out=foreign), Foreign)
+    assert_type(respool.resize(x, sizes=[4], threshold=0.5, extrapolation_value=[0, 1]), Array)
+    assert_type(respool.resize_yuv(x, x, foreign, matrix="bt709", range="limited"), Array)
+    respool.resize_yuv(x, x, x, matrix="bt709")  # type: ignore[call-arg]
     assert_type(respool.average_pool(x, kernel_shape=[2], strides=[2], x_scale=0.5), Array)
     assert_type(respool.max_pool(x, kernel_shape=[2]), Array)
     y, at = respool.max_pool(x, kernel_shape=[2], return_indices=True)

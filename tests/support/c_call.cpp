@@ -11,33 +11,62 @@ respool_layout layout_in_c(const Layout& layout) {
 
 }  // namespace
 
+respool_buffers buffers_in_c(const Buffers& buffers) {
+  return {buffers.input,
+          buffers.output,
+          buffers.indices,
+          buffers.unpool_indices,
+          buffers.coordinates,
+          buffers.batch_indices,
+          buffers.u,
+          buffers.v,
+          {}};
+}
+
+template <class Resizing>
+void CCall::set_resizing(const Resizing& from) {
+  op.sizes = ints(from.sizes);
+  op.mode = name(from.mode);
+  op.nearest_mode = name(from.nearest_mode);
+  op.antialias = from.antialias ? 1 : 0;
+  op.exclude_outside = from.exclude_outside ? 1 : 0;
+  op.cubic_coeff_a = &from.cubic_coeff_a;
+  op.extrapolation_value = from.extrapolation_value;
+  op.channel_scale = {from.channel_scale.data(), from.channel_scale.size()};
+  op.channel_bias = {from.channel_bias.data(), from.channel_bias.size()};
+  op.lanczos_radius = &from.lanczos_radius;
+  op.box = {from.box.data(), from.box.size()};
+  op.crop = ints(from.crop);
+  op.extrapolation_values = {from.extrapolation_values.data(), from.extrapolation_values.size()};
+}
+
 void CCall::set(const Resize& from) {
+  set_resizing(from);
   for (const Scale& scale : from.scales) {
     if (scale.is_fraction)
       fractions_.insert(fractions_.end(), {scale.numerator, scale.denominator});
     if (!scale.is_fraction) scales_.push_back(scale.value);
   }
-  op.sizes = ints(from.sizes);
   op.scales = {scales_.data(), scales_.size()};
   op.scale_fractions = {fractions_.data(), fractions_.size()};
   op.axes = ints(from.axes);
-  op.mode = name(from.mode);
   op.coordinate_transformation_mode = name(from.coordinate_transformation_mode);
-  op.nearest_mode = name(from.nearest_mode);
   op.keep_aspect_ratio_policy = name(from.keep_aspect_ratio_policy);
-  op.antialias = from.antialias ? 1 : 0;
-  op.exclude_outside = from.exclude_outside ? 1 : 0;
-  op.cubic_coeff_a = &from.cubic_coeff_a;
   op.roi = {from.roi.data(), from.roi.size()};
-  op.extrapolation_value = from.extrapolation_value;
-  op.channel_scale = {from.channel_scale.data(), from.channel_scale.size()};
-  op.channel_bias = {from.channel_bias.data(), from.channel_bias.size()};
-  op.channel_axis = &from.channel_axis;
-  op.lanczos_radius = &from.lanczos_radius;
-  op.box = {from.box.data(), from.box.size()};
-  op.crop = ints(from.crop);
+  if (from.channel_axis) op.channel_axis = &*from.channel_axis;
+  if (from.alpha) op.alpha = &(alpha_ = *from.alpha ? 1 : 0);
   op.output_shape = ints(from.output_shape);
   op.convention = name(from.convention);
+  op.argmax = from.argmax ? 1 : 0;
+  if (from.threshold) op.threshold = &*from.threshold;
+}
+
+void CCall::set(const ResizeYuv& from) {
+  set_resizing(from);
+  if (from.matrix) op.matrix = name(*from.matrix);
+  if (from.range) op.range = name(*from.range);
+  op.chroma_location = name(from.chroma_location);
+  if (from.bits) op.bits = &*from.bits;
 }
 
 void CCall::set(const RoiAlign& from) {
@@ -82,24 +111,26 @@ void CCall::set(const Pool& from) {
 }
 
 CCall::CCall(const Case& c, const Execution& how)
-    : layouts{layout_in_c(c.layouts.input), layout_in_c(c.layouts.output), nullptr},
-      execution{sizeof execution, how.threads,
+    : execution{sizeof execution, how.threads,
                 how.target == Target::automatic ? nullptr : name(how.target)} {
+  layouts.input = layout_in_c(c.layouts.input);
+  layouts.output = layout_in_c(c.layouts.output);
   op.struct_size = sizeof op;
   op.kind = RESPOOL_RESIZE + static_cast<respool_kind>(c.op.index());
   std::visit([this](const auto& from) { this->set(from); }, c.op);
-  if (c.layouts.coordinates) {
-    coordinates_ = layout_in_c(*c.layouts.coordinates);
-    op.coordinates = &coordinates_;
-  }
-  if (!c.layouts.indices) return;
-  indices_ = layout_in_c(*c.layouts.indices);
-  layouts.indices = &indices_;
+  if (c.layouts.indices) layouts.indices = &(indices_ = layout_in_c(*c.layouts.indices));
+  if (c.layouts.coordinates)
+    layouts.coordinates = &(coordinates_ = layout_in_c(*c.layouts.coordinates));
+  if (c.layouts.u) layouts.u = &(u_ = layout_in_c(*c.layouts.u));
+  if (c.layouts.v) layouts.v = &(v_ = layout_in_c(*c.layouts.v));
 }
 
 Result<Dims> CCall::output_shape() const {
-  std::vector<std::int64_t> shape(layouts.input.shape.size);
-  const Status status = call_c(respool_output_shape, &op, layouts.input.shape, shape.data());
+  std::vector<std::int64_t> shape(op.kind == RESPOOL_RESIZE_YUV ? 3 : layouts.input.shape.size);
+  const Status status = layouts.coordinates != nullptr
+                            ? call_c(respool_sampled_shape, &op, layouts.input.shape,
+                                     layouts.coordinates->shape, shape.data())
+                            : call_c(respool_output_shape, &op, layouts.input.shape, shape.data());
   return status ? Result<Dims>(shape) : status;
 }
 
@@ -114,8 +145,8 @@ Status CCall::plan_and_run(const Buffers& buffers) const {
   CPlan plan;
   const Status status = create(plan);
   if (!status) return status;
-  return with_buffers(respool_plan_run, respool_plan_run_sampling, buffers,
-                      [&](auto run, auto* b) { return call_c(run, plan.get(), b); });
+  const respool_buffers in_c = buffers_in_c(buffers);
+  return call_c(respool_plan_run, plan.get(), &in_c);
 }
 
 }  // namespace respool::test

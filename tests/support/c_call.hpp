@@ -22,6 +22,8 @@ Status call_c(Function function, Arguments... arguments) {
   return {static_cast<StatusCode>(code), error.message};
 }
 
+respool_buffers buffers_in_c(const Buffers& buffers);
+
 class CCall {
  public:
   CCall(const Case& c, const Execution& how);
@@ -32,19 +34,16 @@ class CCall {
   Status create(CPlan& plan) const;
   Status plan_and_run(const Buffers& buffers) const;
 
-  // Calls whichever of two C functions suits the operator, by `call(function, &buffers)`.
-  Status with_buffers(auto plain, auto sampling, const Buffers& b, const auto& call) const {
-    const respool_buffers plain_buffers{b.input, b.output, b.indices, b.unpool_indices};
-    const respool_sampling_buffers sampled{b.input, b.output, b.coordinates, b.batch_indices};
-    return op.coordinates != nullptr ? call(sampling, &sampled) : call(plain, &plain_buffers);
-  }
-
   respool_operator op{};
   respool_layouts layouts{};
   respool_execution execution{};
 
  private:
   void set(const Resize& from);
+  void set(const ResizeYuv& from);
+  // The attributes that those two share.
+  template <class Resizing>
+  void set_resizing(const Resizing& from);
   void set(const RoiAlign& from);
   void set(const GridSample& from);
   template <class Pool>
@@ -52,7 +51,10 @@ class CCall {
 
   respool_layout indices_{};
   respool_layout coordinates_{};
+  respool_layout u_{};
+  respool_layout v_{};
   respool_quantization quantization_{};
+  std::int32_t alpha_ = 0;
   std::vector<float> scales_;
   std::vector<std::int64_t> fractions_;
 };

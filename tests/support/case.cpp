@@ -59,10 +59,34 @@ void fields(Out& out, const Resize& op) {
   field(out, "convention", op.convention);
   field(out, "channel_scale", op.channel_scale);
   field(out, "channel_bias", op.channel_bias);
-  field(out, "channel_axis", op.channel_axis);
+  if (op.channel_axis) field(out, "channel_axis", *op.channel_axis);
   field(out, "lanczos_radius", op.lanczos_radius);
   field(out, "box", op.box);
   field(out, "crop", op.crop);
+  if (op.alpha) field(out, "alpha", *op.alpha);
+  field(out, "extrapolation_values", op.extrapolation_values);
+  if (op.argmax) field(out, "argmax", op.argmax);
+  if (op.threshold) out << ".threshold = " << std::hexfloat << *op.threshold << std::defaultfloat;
+}
+
+void fields(Out& out, const ResizeYuv& op) {
+  if (op.matrix) field(out, "matrix", *op.matrix);
+  if (op.range) field(out, "range", *op.range);
+  field(out, "sizes", op.sizes);
+  field(out, "mode", op.mode);
+  field(out, "nearest_mode", op.nearest_mode);
+  field(out, "antialias", op.antialias);
+  field(out, "exclude_outside", op.exclude_outside);
+  field(out, "cubic_coeff_a", op.cubic_coeff_a);
+  field(out, "lanczos_radius", op.lanczos_radius);
+  field(out, "box", op.box);
+  field(out, "crop", op.crop);
+  field(out, "extrapolation_value", op.extrapolation_value);
+  field(out, "extrapolation_values", op.extrapolation_values);
+  field(out, "channel_scale", op.channel_scale);
+  field(out, "channel_bias", op.channel_bias);
+  field(out, "chroma_location", op.chroma_location);
+  if (op.bits) field(out, "bits", *op.bits);
 }
 
 void fields(Out& out, const RoiAlign& op) {
@@ -123,7 +147,9 @@ std::string describe(const Operator& op) {
   constexpr std::array kNames{"Resize",       "MaxPool",         "AveragePool",
                               "LpPool",       "GlobalMaxPool",   "GlobalAveragePool",
                               "GlobalLpPool", "AdaptiveMaxPool", "AdaptiveAveragePool",
-                              "MaxUnpool",    "RoiAlign",        "GridSample"};
+                              "MaxUnpool",    "RoiAlign",        "GridSample",
+                              "ResizeYuv"};
+  static_assert(kNames.size() == std::variant_size_v<Operator>);
   Out out;
   out << std::setprecision(9) << std::boolalpha << kNames[op.index()] << '{';
   std::visit([&](const auto& as) { fields(out, as); }, op);
@@ -138,6 +164,9 @@ std::string describe(const Case& c) {
   print_layout(out, "output", c.layouts.output);
   if (c.layouts.indices) print_layout(out, "indices", *c.layouts.indices);
   if (c.layouts.coordinates) print_layout(out, "coordinates", *c.layouts.coordinates);
+  if (c.layouts.u) print_layout(out, "u", *c.layouts.u);
+  if (c.layouts.v) print_layout(out, "v", *c.layouts.v);
+  if (c.v_after_u != 0) out << ", which begins " << c.v_after_u << " after u";
   out << "\nbuffers: " << c.placement.gap << " bytes from the guard page at their "
       << (c.placement.at_end ? "end" : "start") << "\ndata: ";
   std::vector<double> head;

@@ -29,9 +29,18 @@ struct Case {
   Placement placement{};
   // What a fused Resize's spans point to.
   std::shared_ptr<std::vector<float>> channel_values{};
+  std::shared_ptr<std::vector<double>> extrapolation_values{};
+  // A frame's chroma. If `v_after_u` is not zero, the two share a layout and a buffer, in which V
+  // begins that many samples after U.
+  Tensor u{};
+  Tensor v{};
+  std::int64_t v_after_u = 0;
 
   [[nodiscard]] oracle::Answer answer() const {
-    return oracle::answer(op, input, layouts.output.type, input_indices, coordinates);
+    if (const auto* frame = std::get_if<ResizeYuv>(&op))
+      return oracle::frame_answer(*frame, {&input, &u, &v}, layouts.output.type);
+    return oracle::answer(op, input, layouts.output.type, input_indices, coordinates,
+                          layouts.input.strides);
   }
   [[nodiscard]] bool reads_indices() const {
     return std::holds_alternative<MaxUnpool>(op) || oracle::samples(op);

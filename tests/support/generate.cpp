@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "tests/support/frames.hpp"
+
 namespace respool::test {
 namespace {
 
@@ -58,12 +60,16 @@ DataType random_type(Random& r, Family family) {
     case Family::fused:
       return r.one_in(2) ? uint8 : r.up_to(int64);
     case Family::pillow:
+      return r.one_in(4) ? r.pick({uint16, r.up_to(int32)}) : uint8;
     case Family::opencv:
-      return r.one_in(5) ? r.up_to(int16) : uint8;
+    case Family::pytorch:
+      return r.one_in(4) ? r.up_to(int16) : uint8;
     case Family::linear:
     case Family::cubic:
     case Family::lanczos:
     case Family::area:
+    case Family::argmax:
+    case Family::threshold:
       return r.one_in(4)
                  ? r.up_to(int64)
                  : r.pick({float32, float32, float32, float16, bfloat16, uint8, uint8, int8});
@@ -81,13 +87,22 @@ DataType random_type(Random& r, Family family) {
   }
 }
 
+bool gives_labels(Family family) { return family == Family::argmax || family == Family::threshold; }
+
 Operator random_operator(Random& r, Family family, const Layout& input, std::size_t untouched) {
+  if (gives_labels(family)) {
+    const ResizeMode mode = r.one_in(3) ? ResizeMode::linear : r.up_to(ResizeMode::area);
+    return random_resize(r, mode, input.shape, untouched);
+  }
   if (family > Family::fused) return random_pool(r, family, input.type, input.shape, untouched);
   if (family == Family::fused && input.type == uint8 && r.one_in(3)) {
-    family = r.pick({Family::pillow, Family::opencv});
+    family = r.pick({Family::pillow, Family::opencv, Family::pytorch});
   }
-  if (family == Family::pillow || family == Family::opencv) {
-    const Convention library = family == Family::pillow ? Convention::pillow : Convention::opencv;
+  if (family >= Family::pillow && family <= Family::pytorch) {
+    const Convention library = family == Family::opencv    ? Convention::opencv
+                               : family == Family::pytorch ? Convention::pytorch
+                               : r.one_in(3)               ? Convention::pillow12
+                                                           : Convention::pillow;
     return random_library_resize(r, library, input.shape, untouched);
   }
   const ResizeMode mode =
@@ -113,28 +128,39 @@ std::vector<std::int64_t> random_unpool_indices(Random& r, const Case& c) {
   return indices;
 }
 
-// A broadcast input holds one value for all the elements that share an address.
-void apply_broadcast(const Layout& layout, Tensor& input) {
-  for (std::size_t axis = 0; axis < layout.strides.size(); ++axis) {
-    if (layout.strides[axis] != 0) continue;
-    const auto [outer, length, inner] = oracle::seen_from(axis, input.shape);
-    for (std::int64_t row = 0; inner > 0 && row < outer * length; ++row) {
-      std::memmove(input.at(row * inner), input.at(row / length * length * inner),
-                   inner * input.width);
-    }
-  }
-}
-
 void check_size(Size size, const Dims& shape) {
   const std::int64_t most = size == Size::tiny ? 6000 : size == Size::medium ? 160000 : 900000;
   if (oracle::count(shape) > most) throw oracle::Undecided("too large");
 }
 
+Placement random_placement(Random& r) {
+  return {.at_end = r.one_in(2), .gap = r.one_in(6) ? r.pick({1U, 2U, 3U, 4U, 7U}) : 0};
+}
+
+Case draw_frame(Random& r, Size size) {
+  const std::int64_t side = size == Size::tiny ? 1 : size == Size::medium ? 60 : 400;
+  const Dims shape{r.between(side, 2 * side + 12), r.between(side, 3 * side + r.pick({8, 90}))};
+  Case c = random_frame(r, shape);
+  const Layouts& layouts = c.layouts;
+  check_size(size, layouts.output.shape);
+  if (oracle::count(layouts.output.shape) == 0 && !r.one_in(8))
+    throw oracle::Undecided("too often empty");
+  oracle::check_decided(std::get<ResizeYuv>(c.op), shape, layouts.u->shape, layouts.v->shape);
+  c.placement = random_placement(r);
+  fill_frame(r, c);
+  return c;
+}
+
 // Throws if the draw is invalid or too large.
 Case draw(Random& r, Family family, Size size) {
+  if (family == Family::frame) return draw_frame(r, size);
+  const bool padded = family == Family::padded;
+  if (padded)
+    family =
+        r.pick({Family::nearest, Family::linear, Family::fused, Family::fused, Family::threshold});
   Dims shape = size == Size::tiny ? tiny_shape(r) : medium_shape(r);
   if (size == Size::large) shape[r.pick({0, 2})] *= 1 + 400000 / oracle::count(shape);
-  const bool samples = family >= Family::roi_align;
+  const bool samples = family == Family::roi_align || family == Family::grid_sample;
   const bool blocked = !samples && shape.size() < kMaxRank && r.one_in(8);
   if (blocked) {
     shape.push_back(r.pick({4, 8, 8, 16, 16}));
@@ -149,6 +175,7 @@ Case draw(Random& r, Family family, Size size) {
   } else {
     c.op = random_operator(r, family, c.layouts.input, blocked ? 1 : 0);
   }
+  if (padded) add_random_margins(r, shape, std::get<Resize>(c.op));
   const Dims output_shape =
       oracle::shape_of(c.op, shape, samples ? c.layouts.coordinates->shape : Dims{});
   if (samples && oracle::count(shape) == 0 && oracle::count(output_shape) > 0) {
@@ -158,20 +185,23 @@ Case draw(Random& r, Family family, Size size) {
   if (oracle::count(output_shape) == 0 && !r.one_in(8)) throw oracle::Undecided("too often empty");
   c.layouts.output = {c.layouts.input.type, output_shape};
   if (family == Family::fused) add_random_fusion(r, output_shape, c);
+  if (gives_labels(family)) add_random_labels(r, family, c);
+  if (padded) add_random_extrapolation_values(r, c);
   if (family == Family::max_indices) c.layouts.indices = Layout{int64, output_shape};
   if (family == Family::unpool) c.layouts.indices = Layout{int64, shape};
   add_random_strides(r, c.layouts, blocked);
-  c.placement = {.at_end = r.one_in(2), .gap = r.one_in(6) ? r.pick({1U, 2U, 3U, 4U, 7U}) : 0};
+  c.placement = random_placement(r);
 
   // A boolean has no value but 0 and 1 to extrapolate with.
   if (auto* op = std::get_if<Resize>(&c.op); op != nullptr && c.layouts.input.type == boolean) {
     op->extrapolation_value = op->extrapolation_value == 0 ? 0 : 1;
   }
   c.input = random_data(r, family, c.layouts.input.type, shape);
+  if (gives_labels(family)) add_random_ties(r, c);
   apply_broadcast(c.layouts.input, c.input);
   if (family == Family::unpool) c.input_indices = random_unpool_indices(r, c);
   if (samples) c.coordinates = random_coordinates(r, c);
-  if (family <= Family::fused) oracle::check_decided(std::get<Resize>(c.op), shape);
+  if (const auto* op = std::get_if<Resize>(&c.op)) oracle::check_decided(*op, c.layouts.input);
   return c;
 }
 
@@ -179,7 +209,9 @@ Case draw(Random& r, Family family, Size size) {
 
 Case generate(Family family, std::int64_t index) {
   const auto seed = static_cast<std::uint64_t>(setting("RESPOOL_TEST_SEED", 1));
-  Random random(Random(seed * kFamilyNames.size() + static_cast<int>(family)).bits() + index);
+  // It does not follow the number of families, so that a new one leaves the others' cases alone.
+  constexpr std::uint64_t kSeedSpacing = 17;
+  Random random(Random(seed * kSeedSpacing + static_cast<int>(family)).bits() + index);
   while (true) {
     try {
       return draw(random, family, size_of_case(index));
@@ -187,6 +219,17 @@ Case generate(Family family, std::int64_t index) {
       continue;
     } catch (const oracle::Undecided&) {
       continue;
+    }
+  }
+}
+
+void apply_broadcast(const Layout& layout, Tensor& input) {
+  for (std::size_t axis = 0; axis < layout.strides.size(); ++axis) {
+    if (layout.strides[axis] != 0) continue;
+    const auto [outer, length, inner] = oracle::seen_from(axis, input.shape);
+    for (std::int64_t row = 0; inner > 0 && row < outer * length; ++row) {
+      std::memmove(input.at(row * inner), input.at(row / length * length * inner),
+                   inner * input.width);
     }
   }
 }

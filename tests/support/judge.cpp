@@ -5,6 +5,9 @@
 #include <iomanip>
 #include <sstream>
 
+#include "tests/support/built.hpp"
+#include "tests/support/traps.hpp"
+
 namespace respool::test {
 namespace {
 
@@ -60,7 +63,10 @@ std::string wrong_values(const oracle::Answer& answer, const Outcome& outcome) {
     // With indices, the value is the very element that its index names.
     const bool other_zero =
         !outcome.indices.empty() && got == 0 && std::signbit(got) != std::signbit(real);
-    if (other_zero || !within(output.type, got, real, answer.slack)) wrong.add(i, got, real);
+    const double slack = answer.slack + (answer.own_slack.empty() ? 0 : answer.own_slack[i]) +
+                         (std::isinf(real) ? 0 : answer.relative_slack * std::abs(real));
+    if (got != real && answer.also_right && answer.also_right(i, got)) continue;
+    if (other_zero || !within(output.type, got, real, slack)) wrong.add(i, got, real);
   }
   return wrong.report();
 }
@@ -97,6 +103,7 @@ Tensor canonical(Tensor tensor) {
 
 std::string misbehaviour(const Outcome& outcome) {
   if (!outcome.status) return std::string("the call failed: ") + outcome.status.message() + "\n";
+  if (outcome.changed_traps_or_flags) return "the floating-point traps or flags changed\n";
   return outcome.stray_write ? "a byte outside the output was written\n" : "";
 }
 
@@ -114,6 +121,14 @@ std::string broken_by_plan(const Case& c, const Plan& plan) {
   if (plan.target() == Target::scalar || !matches_scalar(c.op, plan.target())) return fault;
   const auto scalar = Plan::create(c.op, c.layouts, {.threads = 1, .target = Target::scalar});
   return fault + labelled("against scalar, ", different_bits(outcome, stage.run_threaded(*scalar)));
+}
+
+std::string wrong_refusal(const Status& status, const char* option) {
+  if (status.code() == StatusCode::unsupported &&
+      std::strstr(status.message(), option) != nullptr) {
+    return "";
+  }
+  return std::string(option) + " leaves the call out, but it gave \"" + status.message() + '"';
 }
 
 }  // namespace
@@ -149,10 +164,21 @@ bool matches_scalar(const Operator& op, Target target) {
 }
 
 std::string broken_promise(const Case& c, Target target) {
-  const Result<Dims> shape = c.queried_shape();
+  Result<Dims> shape = Dims{};
+  Result<Plan> plan = Plan{};
+  const bool same = runs_under_traps([&] {
+    shape = c.queried_shape();
+    plan = Plan::create(c.op, c.layouts, {.target = target});
+  });
+  if (!same) return "planning changed the floating-point traps or flags";
+  if (const char* option = left_out_by(c.op, c.layouts)) {
+    // A shape does not depend on types.
+    const bool has_shape = std::string(option) == "RESPOOL_TYPES" && shape.ok();
+    return wrong_refusal(plan.status(), option) +
+           (has_shape ? "" : wrong_refusal(shape.status(), "RESPOOL_OPERATORS"));
+  }
   if (!shape) return std::string("output_shape() failed: ") + shape.status().message();
   if (*shape != c.layouts.output.shape) return "output_shape() gave " + describe(*shape);
-  const Result<Plan> plan = Plan::create(c.op, c.layouts, {.target = target});
   if (!plan) return std::string("planning failed: ") + plan.status().message();
   if (plan->target() != target) return std::string("the plan chose ") + name(plan->target());
   const std::string fault = broken_by_plan(c, *plan);

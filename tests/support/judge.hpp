@@ -19,7 +19,8 @@ std::uint64_t digest(const Outcome& outcome);
 bool matches_scalar(const Operator& op, Target target);
 
 // Holds a case to every promise: the shape query, the target, the oracle's answer, no stray
-// access, and the same bits by threads, by tasks and on the scalar fallback.
+// access, no floating-point trap or changed flag, and the same bits by threads, by tasks and on the
+// scalar fallback. A case that the build leaves out must be refused, by the option's name.
 std::string broken_promise(const Case& c, Target target);
 
 }  // namespace respool::test

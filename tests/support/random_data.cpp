@@ -29,6 +29,24 @@ void fill_with_numbers(Random& r, Tensor& data) {
   }
 }
 
+// Moves stretches of the data anywhere in the type's range, where their powers overflow or
+// underflow, and zeroes others.
+void spread_magnitudes(Random& r, Tensor& data) {
+  const int reach = data.type == DataType::float64   ? 1050
+                    : data.type == DataType::float16 ? 16
+                                                     : 135;
+  const std::int64_t stretch = r.pick({1, 7, 300, 1000000});
+  int exponent = 0;
+  bool zeroes = false;
+  for (std::int64_t i = 0, n = data.size(); i < n; ++i) {
+    if (i % stretch == 0) {
+      exponent = r.one_in(4) ? 0 : static_cast<int>(r.between(-reach, reach));
+      zeroes = r.one_in(4);
+    }
+    data.set(i, zeroes ? 0 : std::ldexp(data.get(i), exponent));
+  }
+}
+
 // Few enough that a NaN which spreads too far meets outputs that should be finite.
 void sprinkle_specials(Random& r, Tensor& data) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -52,6 +70,7 @@ Tensor random_data(Random& random, Family family, DataType type, const Dims& sha
     return data;
   }
   fill_with_numbers(random, data);
+  if (family == Family::lp && random.one_in(3)) spread_magnitudes(random, data);
   if (oracle::is_float(type) && random.one_in(3)) sprinkle_specials(random, data);
   return data;
 }

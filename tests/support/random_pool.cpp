@@ -112,7 +112,8 @@ Operator random_pool(Random& random, Family family, DataType type, const Dims& s
   const bool global = random.one_in(8);
   const bool adaptive = random.one_in(7);
   if (family == Family::lp) {
-    const double p = random.pick({1.0, 1.0, 2.0, 2.0, 2.0, 3.0, 0.5, 1.5});
+    const double p = random.one_in(4) ? random.pick({1e-9, 0.004, 0.125, 7.5, 16.0, 1000.0, 1e30})
+                                      : random.pick({1.0, 1.0, 2.0, 2.0, 2.0, 3.0, 0.5, 1.5});
     if (global) return GlobalLpPool{p};
     return with_windows_of(random_windows(random, shape, untouched), LpPool{.p = p});
   }

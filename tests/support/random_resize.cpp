@@ -163,24 +163,91 @@ Resize random_library_resize(Random& random, Convention convention, const Dims& 
                              std::size_t untouched) {
   const ResizeMode usual =
       convention == Convention::opencv ? ResizeMode::linear : ResizeMode::cubic;
+  const bool pillow = convention == Convention::pillow || convention == Convention::pillow12;
   Resize op{.mode = random.one_in(3) ? usual : random.up_to(ResizeMode::area),
             .extrapolation_value = random.pick({0.0, 114.0, 300.0}),
             .convention = convention};
+  if (pillow) op.alpha = (shape[1] == 2 || shape[1] == 4) && !random.one_in(4);
+  if (convention == Convention::pytorch) {
+    op.antialias = op.mode != ResizeMode::nearest && random.one_in(2);
+    op.nearest_mode = random.up_to(NearestMode::round_prefer_ceil);
+    if (random.one_in(4)) op.coordinate_transformation_mode = CoordinateMode::align_corners;
+  }
   std::vector<bool> resized(shape.size());
   const std::size_t last = shape.size() - untouched - 1;
   resized[last] = resized[random.one_in(10) ? 1 : last - 1] = true;
+  if (convention == Convention::pytorch && last == 4) resized[2] = true;
   if (random.one_in(2)) op.axes = random_axes_attribute(random, resized);
+  const bool by_scales = !pillow && random.one_in(3);
+  const bool halves = random.one_in(8);
   for (std::size_t i = 0; i < (op.axes.empty() ? shape.size() : op.axes.size()); ++i) {
     const std::size_t axis = listed_axis(op, shape.size(), i);
-    op.sizes.push_back(resized[axis] ? random_length(random, shape[axis]) : shape[axis]);
+    const std::int64_t n = shape[axis];
+    if (!by_scales) {
+      op.sizes.push_back(!resized[axis] ? n : halves ? n / 2 : random_length(random, n));
+    } else {
+      const float scale = halves ? 0.5F : random_scale(random, n, false).value;
+      op.scales.push_back(resized[axis] ? scale : 1.0F);
+    }
   }
-  if (random.one_in(4)) {
+  if (!by_scales && random.one_in(4)) {
     add_box(random, shape, resized, op);
-  } else if (!op.axes.empty() && random.one_in(4)) {
+    for (float& edge : op.box) edge = pillow ? edge : std::round(edge);
+  } else if (!by_scales && !op.axes.empty() && random.one_in(4)) {
     op.keep_aspect_ratio_policy = random.up_to(AspectPolicy::not_smaller);
   }
   if (random.one_in(4)) add_crop(random, shape, resized, op);
   return op;
+}
+
+ResizeYuv random_frame_resize(Random& random, const Dims& shape) {
+  Resize plane{.sizes = {random_length(random, shape[0]), random_length(random, shape[1])}};
+  const bool keeps_size = random.one_in(8);
+  if (keeps_size) plane.sizes = shape;
+  if (!keeps_size && random.one_in(4)) add_box(random, shape, {true, true}, plane);
+  if (random.one_in(3)) add_crop(random, shape, {true, true}, plane);
+  const ResizeMode mode = random.one_in(3) ? ResizeMode::linear : random.up_to(ResizeMode::area);
+  return {.matrix = random.up_to(YuvMatrix::bt2020),
+          .range = random.up_to(YuvRange::full),
+          .sizes = keeps_size ? Dims{} : plane.sizes,
+          .mode = mode,
+          .nearest_mode = random.up_to(NearestMode::legacy),
+          .antialias = mode != ResizeMode::nearest && random.one_in(2),
+          .exclude_outside = random.one_in(3),
+          .cubic_coeff_a = random.pick({-0.75F, -0.75F, -0.5F, -1.0F, 0.25F}),
+          .lanczos_radius = random.pick({3, 3, 2, 8}),
+          .box = plane.box,
+          .crop = plane.crop,
+          .chroma_location = random.up_to(ChromaLocation::center)};
+}
+
+void add_random_margins(Random& random, const Dims& shape, Resize& op) {
+  op.crop = {};
+  const Dims whole = oracle::shape_of(op, shape);
+  const std::size_t entries = op.axes.empty() ? shape.size() : op.axes.size();
+  std::vector<std::int64_t> crop(2 * entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const std::size_t axis = listed_axis(op, shape.size(), i);
+    const std::int64_t margin = axis >= 2 || random.one_in(8) ? random.pick({0, 2, 2, 20}) : 0;
+    crop[i] = -random.between(0, margin);
+    crop[entries + i] = whole[axis] + random.between(0, margin);
+  }
+  op.crop = crop;
+}
+
+void add_random_extrapolation_values(Random& random, Case& c) {
+  auto& op = std::get<Resize>(c.op);
+  const Dims& shape = c.layouts.output.shape;
+  const std::int64_t rank = std::ssize(shape);
+  if (!c.channel_values && random.one_in(4)) op.channel_axis = random.between(-rank, rank - 1);
+  const std::int64_t channels = shape[(op.channel_axis.value_or(1) + rank) % rank];
+  c.extrapolation_values = std::make_shared<std::vector<double>>(random.one_in(8) ? 1 : channels);
+  const bool two_values = c.layouts.output.type == DataType::boolean;
+  for (double& value : *c.extrapolation_values) {
+    value = two_values ? random.pick({0.0, 1.0}) : random.real(-150, 300);
+  }
+  op.extrapolation_value = 0;
+  op.extrapolation_values = *c.extrapolation_values;
 }
 
 void add_random_fusion(Random& random, const Dims& output_shape, Case& c) {
@@ -189,7 +256,8 @@ void add_random_fusion(Random& random, const Dims& output_shape, Case& c) {
   if (random.one_in(4)) c.layouts.output.type = random.pick({DataType::int8, DataType::uint8});
   const std::int64_t rank = std::ssize(output_shape);
   if (random.one_in(5)) op.channel_axis = random.between(-rank, rank - 1);
-  const auto channels = static_cast<std::size_t>(output_shape[(op.channel_axis + rank) % rank]);
+  const auto channels =
+      static_cast<std::size_t>(output_shape[(op.channel_axis.value_or(1) + rank) % rank]);
   const auto scales = random.pick<std::size_t>({channels, channels, channels, 1, 0});
   auto biases = random.pick<std::size_t>({channels, channels, channels, 1, 0});
   if (scales + biases == 0 && !oracle::is_float(c.layouts.output.type)) biases = 1;

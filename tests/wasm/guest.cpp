@@ -60,6 +60,38 @@ class Spread {
   std::byte* origin_ = nullptr;
 };
 
+// A frame's U and V, in one buffer if the request interleaves them.
+class Chroma {
+ public:
+  explicit Chroma(const Request& request)
+      : u_(first_layout(request)), v_(request.layouts.v.value_or(kNone)) {
+    std::vector<std::byte> first = request.u;
+    if (request.v_after_u != 0 && !first.empty()) {
+      first.insert(first.end(), request.v.begin(), request.v.end());
+      distance_ =
+          request.v_after_u * static_cast<std::int64_t>(element_size(request.layouts.u->type));
+    }
+    u_.fill(first);
+    v_.fill(request.v);
+  }
+
+  const void* u() { return u_.data(); }
+  const void* v() { return distance_ != 0 ? u_.data<std::byte>() + distance_ : v_.data(); }
+
+ private:
+  static constexpr Layout kNone{DataType::uint8, {0}};
+
+  static Layout first_layout(const Request& request) {
+    if (request.v_after_u == 0) return request.layouts.u.value_or(kNone);
+    const auto& [type, shape, strides] = *request.layouts.u;
+    return {type, {2, shape[0], shape[1]}, {request.v_after_u, strides[0], strides[1]}};
+  }
+
+  Spread u_;
+  Spread v_;
+  std::int64_t distance_ = 0;
+};
+
 Reply answer(const Request& request) {
   const Layouts& layouts = request.layouts;
   const Result<Plan> plan = Plan::create(request.op, layouts, {.target = request.target});
@@ -71,11 +103,12 @@ Reply answer(const Request& request) {
   indices.fill(request.input_indices);
   Spread coordinates(layouts.coordinates.value_or(Layout{DataType::float32, {0}}));
   coordinates.fill(request.coordinates);
+  Chroma chroma(request);
   const bool reads_indices = std::holds_alternative<MaxUnpool>(request.op) || layouts.coordinates;
   // An operator ignores the addresses that it has no use for.
   auto* index_data = indices.data<std::int64_t>();
-  const Status status = plan->run(
-      {input.data(), output.data(), index_data, index_data, coordinates.data(), index_data});
+  const Status status = plan->run({input.data(), output.data(), index_data, index_data,
+                                   coordinates.data(), index_data, chroma.u(), chroma.v()});
   Reply reply{status.code(), status ? plan->description() : status.message(), plan->target()};
   reply.output = output.take();
   if (!reads_indices) reply.indices = indices.take();

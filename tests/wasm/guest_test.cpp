@@ -17,7 +17,10 @@ Request request_for(const Case& c, Target target) {
           target,
           c.input.bytes,
           {indices.begin(), indices.end()},
-          c.coordinates.bytes};
+          c.coordinates.bytes,
+          c.u.bytes,
+          c.v.bytes,
+          c.v_after_u};
 }
 
 // It is shorter than `requests` if the guest crashed.

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <deque>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "bindings/attributes.hpp"
@@ -20,6 +21,10 @@ struct Request {
   std::vector<std::byte> input{};
   std::vector<std::byte> input_indices{};
   std::vector<std::byte> coordinates{};
+  // As in a Case.
+  std::vector<std::byte> u{};
+  std::vector<std::byte> v{};
+  std::int64_t v_after_u = 0;
 };
 
 struct Reply {
@@ -44,7 +49,8 @@ class Wire {
   void carry(Request& request) {
     carry_all(request.op, request.layouts.input, request.layouts.output, request.layouts.indices,
               request.layouts.coordinates, request.target, request.input, request.input_indices,
-              request.coordinates);
+              request.coordinates, request.layouts.u, request.layouts.v, request.u, request.v,
+              request.v_after_u);
   }
   void carry(Reply& reply) {
     carry_all(reply.code, reply.message, reply.target, reply.stray_write, reply.output,
@@ -52,6 +58,9 @@ class Wire {
   }
 
  private:
+  template <class T>
+  using Borrowed = std::deque<std::vector<T>>;
+
   template <class... Values>
   void carry_all(Values&... values) {
     (carry(values), ...);
@@ -90,8 +99,10 @@ class Wire {
     list = values;
   }
 
-  void carry(std::span<const float>& values) {
-    std::vector<float>& kept = borrowed_.emplace_back(values.begin(), values.end());
+  template <class T>
+  void carry(std::span<const T>& values) {
+    std::vector<T>& kept =
+        std::get<Borrowed<T>>(borrowed_).emplace_back(values.begin(), values.end());
     carry(kept);
     if (way_ == Way::reads) values = kept;
   }
@@ -110,7 +121,7 @@ class Wire {
   std::FILE* file_;
   Way way_;
   bool ok_ = true;
-  std::deque<std::vector<float>> borrowed_;
+  std::tuple<Borrowed<float>, Borrowed<double>> borrowed_;
 };
 
 }  // namespace respool::test

@@ -1,4 +1,4 @@
-"""Give the wheel's copies of Highway and oneTBB names that nothing else in a process has.
+"""Give the wheel's copy of oneTBB names that nothing else in a process has.
 
 The loader hands a loaded library to every later module that asks for its SONAME, and binds a
 symbol to the first library that defines it. So both kinds of name change.
@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 # A library may also export parts of the C++ runtime, whose names must stay.
-OWN_SYMBOL = re.compile("hwy|tbb|^TBB_")
+OWN_SYMBOL = re.compile("tbb|^TBB_")
 
 
 def find_patchelf() -> str:

@@ -29,6 +29,7 @@ from respool._core import (
     output_shape,
     plan,
     resize,
+    resize_yuv,
     roi_align,
     targets,
 )
@@ -49,6 +50,7 @@ __all__ = [
     "output_shape",
     "plan",
     "resize",
+    "resize_yuv",
     "roi_align",
     "targets",
 ]

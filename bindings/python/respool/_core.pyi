@@ -26,8 +26,8 @@ class _Common(TypedDict, total=False):
         RESPOOL_THREADS, else by OMP_NUM_THREADS.
     target: One of targets(). The default is RESPOOL_TARGET if it is set, else the best.
     convention: Whom to follow where they disagree: "frameworks" (the default), or "onnx" for
-        ONNX up to 1.23. resize also takes "pillow" and "opencv", which give that library's bytes
-        for a height and a width, and settle the coordinates, antialiasing and filter constants.
+        ONNX up to 1.23. resize also takes "pillow", "pillow12", "opencv" and "pytorch", which give
+        that library's result or refuse the call, and settle the filter's constants.
     """
 
     threads: int | None
@@ -78,22 +78,26 @@ def resize(
     cubic_coeff_a: float = -0.75,
     keep_aspect_ratio_policy: str = "stretch",
     roi: _Floats | None = None,
-    extrapolation_value: float = 0.0,
+    extrapolation_value: float | _Floats = 0.0,
     output_shape: _Ints | None = None,
     dtype: DTypeLike | None = None,
     channel_scale: float | _Floats | None = None,
     channel_bias: float | _Floats | None = None,
-    channel_axis: int = 1,
+    channel_axis: int | None = None,
     lanczos_radius: int = 3,
     box: _Floats | None = None,
     crop: _Ints | None = None,
+    alpha: bool | None = None,
+    argmax: bool = False,
+    threshold: float | None = None,
     out: _Out | None = None,
     **keywords: Unpack[_Common],
 ) -> _Out:
     """Resize any axes of x, as ONNX's Resize.
 
     sizes, scales: One of them, with an entry for each of axes. A scale is rounded to float32,
-        unless it is a Fraction. Without either, and without crop, out gives the sizes.
+        unless it is a Fraction or the convention is "opencv" or "pytorch". Without either, and
+        without crop, out gives the sizes.
     axes: The axes to resize. The default is all.
     mode: "nearest", "linear", "cubic", "lanczos" or "area".
     coordinate_transformation_mode: "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
@@ -107,12 +111,65 @@ def resize(
     roi: For "tf_crop_and_resize", all starts and then all ends, where 0 to 1 spans an axis.
     box: The part of x to resize, in pixel edges: all starts and then all ends, over axes.
     crop: The part of the result to return, listed likewise. It may reach outside the result.
-    extrapolation_value: The result where roi leaves x, or crop leaves the result.
+    extrapolation_value: The result where roi leaves x, or crop leaves the result. It is one
+        number, or one for each position along channel_axis.
     output_shape: With scales, the whole output shape, within one of respool's own on each axis.
     dtype: A type to convert to in the same pass: a float type, or with a scale or a bias also int8
-        or uint8. The default is that of out, else of x.
+        or uint8. The default is that of out, else of x. argmax takes any integer type that holds
+        every index, by default int64. threshold takes bool, the default, or uint8.
     channel_scale, channel_bias: The result becomes result * scale[c] + bias[c]. Each is one
         number, or one for each position along channel_axis.
+    channel_axis: The axis of the channels. The default is 1, unless that axis is resized.
+    alpha: Whether the last channel is alpha, by which Pillow weighs the colours. Its conventions
+        need this for uint8 pixels of 2 or 4 channels.
+    argmax: Whether to return the index of the greatest resized value along channel_axis, which
+        must be given. That axis is not resized, and has length 1 in the result.
+    threshold: Return whether each resized value exceeds this.
+    """
+
+def resize_yuv(
+    y: _Tensor,
+    u: _Tensor,
+    v: _Tensor,
+    *,
+    matrix: str,
+    range: str,
+    sizes: _Ints | None = None,
+    mode: str = "nearest",
+    nearest_mode: str = "round_prefer_floor",
+    antialias: int = 0,
+    exclude_outside: int = 0,
+    cubic_coeff_a: float = -0.75,
+    lanczos_radius: int = 3,
+    box: _Floats | None = None,
+    crop: _Ints | None = None,
+    extrapolation_value: float | _Floats = 0.0,
+    dtype: DTypeLike | None = None,
+    channel_scale: float | _Floats | None = None,
+    channel_bias: float | _Floats | None = None,
+    chroma_location: str = "left",
+    bits: int | None = None,
+    out: _Out | None = None,
+    **keywords: Unpack[_Common],
+) -> _Out:
+    """Resize a video frame to RGB, shaped (3, height, width), on a scale of 0 to 255.
+
+    y, u, v: The planes, as 2-D views of uint8 or uint16. For NV12, u is uv[..., 0] and v is
+        uv[..., 1]. On each axis they are as long as y, or half as long, rounded up.
+    matrix: "bt601", "bt709" or "bt2020", as the video's metadata says.
+    range: "limited" or "full", likewise.
+    sizes: The height and the width. Without it, and without crop, out gives them. The default is
+        the frame's own.
+    mode, nearest_mode, antialias, exclude_outside, cubic_coeff_a, lanczos_radius: As in resize.
+    box, crop: As in resize: the top, the left, the bottom and the right.
+    extrapolation_value: The colour where crop leaves the result, before any scale and bias.
+    channel_scale, channel_bias: The result becomes result * scale[c] + bias[c]. Each, like
+        extrapolation_value, is one number, or one each for red, green and blue.
+    dtype: A float type or uint8, or with a scale or a bias also int8. The default is that of out,
+        else uint8. A scale or a bias needs dtype or out.
+    chroma_location: Where a chroma sample lies across its two pixels: "left", as in video, or
+        "center", as in JPEG.
+    bits: How many low bits of a sample hold its value. By default all do, which also suits P010.
     """
 
 @overload
@@ -303,7 +360,8 @@ def output_shape(
 ) -> tuple[int, ...]:
     """Return the shape of operator(x, **keywords) for an x of this shape, computing nothing.
 
-    For roi_align and grid_sample, the shape of rois or grid comes next.
+    For roi_align and grid_sample, the shape of rois or grid comes next. For resize_yuv, the shape
+    is that of y.
     """
 
 def plan(operator: Callable[..., object], /, *tensors: _Tensor, **keywords: Any) -> Plan:
@@ -327,7 +385,7 @@ class Plan:
     ) -> Any:
         """Run on tensors laid out as planned, and return what the operator returns.
 
-        The tensors follow the operator's order, so a grid or rois comes second. With
+        The tensors follow the operator's order, so a grid, rois or u comes second. With
         return_indices, out is the pair (y, indices).
         """
 
@@ -343,8 +401,9 @@ class Plan:
     def description(self) -> str:
         """One line for people: the target, why it was chosen, and the passes."""
 
-    # For respool.torch: a call on the threads of the C function at an address.
-    _run_on_threads: Callable[[int, _Tensor, _Tensor | None, _Tensor], None]
+    # For respool.torch: a call on the threads of the C function at an address. It takes that
+    # address, then out, then the inputs.
+    _run_on_threads: Callable[..., None]
 
 def targets() -> list[str]:
     """List the instruction sets that this build can run on this CPU, best first."""

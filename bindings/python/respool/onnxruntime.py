@@ -19,6 +19,7 @@ PROVIDER: Final = "RespoolExecutionProvider"
 """The name under which sessions and profiles list respool."""
 
 _OLDEST_VERSION: Final = (1, 24)
+_SETTING_PREFIX: Final = f"ep.{PROVIDER.lower()}."
 _registration = threading.Lock()
 
 
@@ -36,10 +37,11 @@ def enable(
     the whole process, so sessions that use a provider selection policy may choose it too.
 
     ``claim="faster"`` takes the nodes where the whole model gains, and ``claim="all"`` every node
-    that respool supports. The other nodes stay with ONNX Runtime.
+    that respool supports. The other nodes stay with ONNX Runtime. If the same options are enabled
+    again, the later ``claim`` counts.
 
-    Set ``optimized_model_filepath`` first, if at all. respool then leaves quantised nodes unfused,
-    since ONNX Runtime cannot save fused ones.
+    Set ``optimized_model_filepath`` first, if at all. respool then fuses no nodes, since ONNX
+    Runtime cannot save fused ones.
     """
     if claim not in ("faster", "all"):
         raise ValueError(f"claim is {claim!r}; expected 'faster' or 'all'")
@@ -56,7 +58,21 @@ def enable(
         if not _devices():
             onnxruntime.register_execution_provider_library(PROVIDER, str(library_path()))
     rewrite = "0" if session_options.optimized_model_filepath else "1"
-    session_options.add_provider_for_devices(_devices(), {"claim": claim, "rewrite": rewrite})
+    settings = {"claim": claim, "rewrite": rewrite}
+    if _setting(session_options, "claim") is None:
+        session_options.add_provider_for_devices(_devices(), settings)
+        return
+    # A session cannot have the provider twice, so a later call only changes its settings.
+    for name, value in settings.items():
+        if _setting(session_options, name) != value:
+            session_options.add_session_config_entry(_SETTING_PREFIX + name, value)
+
+
+def _setting(session_options: "onnxruntime.SessionOptions", name: str) -> str | None:
+    try:
+        return str(session_options.get_session_config_entry(_SETTING_PREFIX + name))
+    except RuntimeError:
+        return None
 
 
 def _devices() -> "list[onnxruntime.OrtEpDevice]":

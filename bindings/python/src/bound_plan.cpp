@@ -1,6 +1,8 @@
 #include "bound_plan.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <variant>
 
@@ -8,12 +10,14 @@
 #include "errors.hpp"
 #include "layout.hpp"
 #include "numpy.hpp"
+#include "torch.hpp"
 
 namespace respool::python {
 namespace {
 
 // Errors call the tensor `name`.
 Tensor borrow_tensor(nb::handle object, const char* name, Access access) {
+  check_not_masked(object, name);
   return is_array(object) ? borrow_array(object, name, access)
                           : borrow_dlpack(object, name, access);
 }
@@ -27,14 +31,40 @@ void* address_of(const Tensor& tensor, const char* name) {
   return tensor.view.data;
 }
 
+// Scaled integers, such as pixels over 255, would be rounded back to their own type and lost.
+void check_type_is_implied(const auto& op, const char* input_name, DataType input) {
+  if (op.channel_scale.empty() && op.channel_bias.empty()) return;
+  constexpr std::array kFloats{DataType::float32,  DataType::float64,   DataType::float16,
+                               DataType::bfloat16, DataType::complex64, DataType::complex128};
+  if (std::ranges::find(kFloats, input) != kFloats.end()) return;
+  raise(PyExc_ValueError,
+        "%s is %s, so %s needs the result's type: pass dtype, such as dtype=\"float32\", or out",
+        input_name, name(input), op.channel_scale.empty() ? "channel_bias" : "channel_scale");
+}
+
+DataType default_type(const Request& request, DataType input) {
+  if (const auto* frame = std::get_if<ResizeYuv>(&request.op)) {
+    check_type_is_implied(*frame, request.names.input, input);
+    return DataType::uint8;
+  }
+  if (const auto* resize = std::get_if<Resize>(&request.op)) {
+    if (resize->argmax) return DataType::int64;
+    if (resize->threshold) return DataType::boolean;
+    check_type_is_implied(*resize, request.names.input, input);
+  }
+  return input;
+}
+
 Layout output_layout(const Request& request, const Operands& operands) {
   const Layout& input = operands.input.view.layout;
   if (!operands.output) {
+    const DataType type = request.dtype ? *request.dtype : default_type(request, input.type);
     const Dims shape =
         checked(operands.coordinates ? sampled_shape(request.op, input.shape,
                                                      operands.coordinates->view.layout.shape)
                                      : output_shape(request.op, input.shape));
-    return dense_like(input, request.dtype.value_or(input.type), shape);
+    // A frame's planes have no axis of channels, so they suggest no order for the result.
+    return request.names.has_chroma ? row_major(type, shape) : dense_like(input, type, shape);
   }
   const Layout& given = operands.output->view.layout;
   if (request.dtype && *request.dtype != given.type) {
@@ -45,6 +75,8 @@ Layout output_layout(const Request& request, const Operands& operands) {
 
 Layouts layouts_of(const Request& request, const Operands& operands) {
   Layouts layouts{operands.input.view.layout, output_layout(request, operands)};
+  if (operands.u) layouts.u = operands.u->view.layout;
+  if (operands.v) layouts.v = operands.v->view.layout;
   if (operands.coordinates) layouts.coordinates = operands.coordinates->view.layout;
   if (operands.input_indices) {
     layouts.indices = operands.input_indices->view.layout;
@@ -57,18 +89,39 @@ Layouts layouts_of(const Request& request, const Operands& operands) {
 }
 
 // A resize with neither sizes nor scales takes its sizes from `out`. A crop would hide them.
-Operator sized_by_output(Operator op, const Dims& shape) {
-  auto* resize = std::get_if<Resize>(&op);
-  if (resize == nullptr || !resize->sizes.empty() || !resize->scales.empty() ||
-      !resize->crop.empty()) {
-    return op;
-  }
-  if (resize->axes.empty()) resize->sizes = shape;
+void take_sizes(const Layouts& layouts, Resize& op) {
+  if (!op.sizes.empty() || !op.scales.empty() || !op.crop.empty()) return;
+  Dims shape = layouts.output.shape;
   const auto rank = std::ssize(shape);
-  for (const std::int64_t axis : resize->axes) {
-    // The library names an axis that is out of range.
-    resize->sizes.push_back(-rank <= axis && axis < rank ? shape[(axis + rank) % rank] : 0);
+  // The library names an axis that is out of range.
+  const auto is_in_range = [&](std::int64_t axis) { return -rank <= axis && axis < rank; };
+  if (op.argmax && op.channel_axis && is_in_range(*op.channel_axis) &&
+      rank == std::ssize(layouts.input.shape)) {
+    // `out` has one label in place of all the classes.
+    const std::int64_t classes = (*op.channel_axis + rank) % rank;
+    shape[classes] = layouts.input.shape[classes];
   }
+  if (op.axes.empty()) op.sizes = shape;
+  for (const std::int64_t axis : op.axes) {
+    op.sizes.push_back(is_in_range(axis) ? shape[(axis + rank) % rank] : 0);
+  }
+}
+
+void take_sizes(const Layouts& layouts, ResizeYuv& op) {
+  const Dims& shape = layouts.output.shape;
+  if (!op.sizes.empty() || !op.crop.empty()) return;
+  if (shape.size() != 3 || shape[0] != 3) {
+    raise(PyExc_ValueError,
+          "out is %s, but its shape must be (3, height, width); for interleaved pixels, pass "
+          "out.transpose(2, 0, 1)",
+          describe(layouts.output).c_str());
+  }
+  op.sizes = {shape[1], shape[2]};
+}
+
+Operator sized_by_output(Operator op, const Layouts& layouts) {
+  if (auto* resize = std::get_if<Resize>(&op)) take_sizes(layouts, *resize);
+  if (auto* frame = std::get_if<ResizeYuv>(&op)) take_sizes(layouts, *frame);
   return op;
 }
 
@@ -77,6 +130,10 @@ void allocate_results(const Layouts& layouts, bool returns_indices, Operands& op
   if (returns_indices && !operands.output_indices) {
     operands.output_indices = allocate_array(*layouts.indices);
   }
+}
+
+void mark_written(const std::optional<Tensor>& result) {
+  if (result && is_torch_tensor(result->object)) raise_version(result->object);
 }
 
 void check_fits(const Tensor& tensor, const Layout& planned, const char* name) {
@@ -94,12 +151,20 @@ void check_result(const std::optional<Tensor>& result, const Layout& planned, co
 
 }  // namespace
 
-Operands::Operands(const OperandNames& names, nb::handle x, nb::handle given_coordinates,
-                   nb::handle indices, nb::handle out, bool return_indices)
-    : input(borrow_tensor(x, "x", Access::read)) {
-  if (names.coordinates != nullptr)
-    coordinates = borrow_tensor(given_coordinates, names.coordinates, Access::read);
-  if (names.indices != nullptr) input_indices = borrow_tensor(indices, names.indices, Access::read);
+Operands::Operands(const OperandNames& names, const Inputs& inputs, nb::handle out,
+                   bool return_indices)
+    : input(borrow_tensor(inputs[0], names.input, Access::read)) {
+  std::size_t used = 1;
+  const auto next = [&] {
+    const std::size_t i = used++;
+    return borrow_tensor(inputs[i], names.in_order[i], Access::read);
+  };
+  if (names.has_chroma) {
+    u = next();
+    v = next();
+  }
+  if (names.coordinates != nullptr) coordinates = next();
+  if (names.indices != nullptr) input_indices = next();
   if (out.is_none()) return;
   if (!return_indices) {
     output = borrow_tensor(out, "out", Access::write);
@@ -121,8 +186,8 @@ BoundPlan::BoundPlan(const Request& request, const Layouts& layouts)
     : layouts_(layouts),
       names_(request.names),
       returns_indices_(request.return_indices),
-      plan_(checked(Plan::create(sized_by_output(request.op, layouts.output.shape), layouts_,
-                                 request.execution))) {}
+      plan_(checked(
+          Plan::create(sized_by_output(request.op, layouts), layouts_, request.execution))) {}
 
 nb::object BoundPlan::run_once(const Request& request, Operands& operands) {
   const Layouts layouts = layouts_of(request, operands);
@@ -132,7 +197,9 @@ nb::object BoundPlan::run_once(const Request& request, Operands& operands) {
 
 nb::object BoundPlan::run(Operands& operands, ParallelFor parallel_for) const {
   allocate_results(layouts_, returns_indices_, operands);
-  Buffers buffers{address_of(operands.input, "x"), address_of(*operands.output, "out")};
+  Buffers buffers{address_of(operands.input, names_.input), address_of(*operands.output, "out")};
+  if (operands.u) buffers.u = address_of(*operands.u, "u");
+  if (operands.v) buffers.v = address_of(*operands.v, "v");
   if (operands.coordinates)
     buffers.coordinates = address_of(*operands.coordinates, names_.coordinates);
   if (operands.input_indices) {
@@ -147,24 +214,31 @@ nb::object BoundPlan::run(Operands& operands, ParallelFor parallel_for) const {
     return parallel_for != nullptr ? run_on_host_threads(plan_, buffers, parallel_for)
                                    : plan_.run(buffers);
   }());
+  // On PyTorch's threads, the results are new tensors that its own operator is about to return.
+  if (parallel_for == nullptr) {
+    mark_written(operands.output);
+    mark_written(operands.output_indices);
+  }
   if (!returns_indices_) return operands.output->object;
   return nb::make_tuple(operands.output->object, operands.output_indices->object);
 }
 
-nb::object BoundPlan::call_on(ParallelFor parallel_for, nb::handle x, nb::handle second,
-                              nb::handle third, nb::handle out) const {
-  const bool samples = names_.coordinates != nullptr;
-  const bool reads_indices = names_.indices != nullptr;
-  if ((samples || reads_indices) == second.is_none() ||
-      (samples && reads_indices) == third.is_none()) {
+nb::object BoundPlan::call_on(ParallelFor parallel_for, const Inputs& inputs,
+                              nb::handle out) const {
+  const std::size_t count = names_.in_order.size();
+  if ((count > 1) == inputs[1].is_none() || (count > 2) == inputs[2].is_none()) {
     raise(PyExc_TypeError, "this plan takes %s%s by position, and out by keyword",
-          samples || reads_indices ? "" : "only ", names_.list().c_str());
+          count > 1 ? "" : "only ", names_.list().c_str());
   }
-  Operands operands(names_, x, second, samples ? third : second, out, returns_indices_);
-  check_fits(operands.input, layouts_.input, "x");
+  Operands operands(names_, inputs, out, returns_indices_);
+  check_fits(operands.input, layouts_.input, names_.input);
   check_result(operands.output, layouts_.output, "out");
-  if (samples) check_fits(*operands.coordinates, *layouts_.coordinates, names_.coordinates);
-  if (reads_indices) check_fits(*operands.input_indices, *layouts_.indices, names_.indices);
+  if (operands.u) check_fits(*operands.u, *layouts_.u, "u");
+  if (operands.v) check_fits(*operands.v, *layouts_.v, "v");
+  if (operands.coordinates)
+    check_fits(*operands.coordinates, *layouts_.coordinates, names_.coordinates);
+  if (operands.input_indices)
+    check_fits(*operands.input_indices, *layouts_.indices, names_.indices);
   if (returns_indices_) check_result(operands.output_indices, *layouts_.indices, "out[1]");
   return run(operands, parallel_for);
 }

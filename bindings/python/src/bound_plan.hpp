@@ -17,13 +17,13 @@ namespace respool::python {
 struct Operands {
   // Only the tensors that have a name are read. `out` is None, a tensor, or a pair with
   // `return_indices`.
-  Operands(const OperandNames& names, nb::handle x, nb::handle given_coordinates,
-           nb::handle indices, nb::handle out, bool return_indices);
+  Operands(const OperandNames& names, const Inputs& inputs, nb::handle out, bool return_indices);
   explicit Operands(const Request& request)
-      : Operands(request.names, request.x, request.coordinates, request.indices, request.out,
-                 request.return_indices) {}
+      : Operands(request.names, request.inputs, request.out, request.return_indices) {}
 
   Tensor input;
+  std::optional<Tensor> u;
+  std::optional<Tensor> v;
   std::optional<Tensor> coordinates;
   std::optional<Tensor> input_indices;
   std::optional<Tensor> output;
@@ -39,11 +39,10 @@ class BoundPlan {
 
   // Runs on any tensors that are laid out like those that it was made for.
   nb::object call(nb::handle x, nb::handle second, nb::handle third, nb::handle out) const {
-    return call_on(nullptr, x, second, third, out);
+    return call_on(nullptr, {x, second, third}, out);
   }
   // The same on a host's threads, or on respool's if that is null.
-  nb::object call_on(ParallelFor parallel_for, nb::handle x, nb::handle second, nb::handle third,
-                     nb::handle out) const;
+  nb::object call_on(ParallelFor parallel_for, const Inputs& inputs, nb::handle out) const;
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
 

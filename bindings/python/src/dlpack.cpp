@@ -47,11 +47,20 @@ std::optional<Export> export_quickly(nb::handle object) {
   return Export{tensor};
 }
 
+// Such as a Pillow image, a pandas frame or a list.
+bool is_array_like(nb::handle object) {
+  return nb::hasattr(object.type(), "__array_interface__") ||
+         nb::hasattr(object.type(), "__array__") || nb::isinstance<nb::list>(object) ||
+         nb::isinstance<nb::tuple>(object);
+}
+
 nb::object ask_for_capsule(nb::handle object, const char* name, Access access) {
   const nb::object method = nb::getattr(object, "__dlpack__", nb::none());
   if (method.is_none()) {
-    raise(PyExc_TypeError, "%s must be a NumPy array or a DLPack tensor, not %s", name,
-          Py_TYPE(object.ptr())->tp_name);
+    // A converted `out` might be a copy, and the result would be lost.
+    const bool convert = access == Access::read && is_array_like(object);
+    raise(PyExc_TypeError, "%s must be a NumPy array or a DLPack tensor, not %s%s", name,
+          Py_TYPE(object.ptr())->tp_name, convert ? "; convert it with np.asarray()" : "");
   }
   nb::dict options;
   options["max_version"] = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION);

@@ -20,6 +20,8 @@ namespace {
   refuse(keyword, PyExc_TypeError, expected);
 }
 
+}  // namespace
+
 // An array of rank 0 claims to be a sequence, but has no length.
 bool is_sequence(nb::handle value) {
   if (PySequence_Check(value.ptr()) == 0) return false;
@@ -28,8 +30,6 @@ bool is_sequence(nb::handle value) {
   PyErr_Clear();
   return false;
 }
-
-}  // namespace
 
 void read(const Keyword& keyword, bool& field) {
   for (PyObject* truth : {Py_True, Py_False}) {
@@ -75,7 +75,8 @@ void read(const Keyword& keyword, Scale& field) {
     read({keyword.name, nb::getattr(value, "numerator")}, field.numerator);
     read({keyword.name, nb::getattr(value, "denominator")}, field.denominator);
   } else {
-    read(keyword, field.value);
+    read(keyword, field.float64);
+    field.value = static_cast<float>(field.float64);
   }
 }
 
@@ -97,11 +98,6 @@ void read(const Keyword& keyword, std::optional<DataType>& field) {
 }
 
 void read(const Keyword& keyword, nb::handle& field) { field = keyword.value; }
-
-void read(const Keyword& keyword, std::vector<float>& field) {
-  if (!is_sequence(keyword.value)) return read(keyword, field.emplace_back());
-  for (const nb::handle entry : entries(keyword)) read({keyword.name, entry}, field.emplace_back());
-}
 
 nb::tuple entries(const Keyword& keyword) {
   if (!is_sequence(keyword.value)) refuse(keyword, PyExc_TypeError, "a sequence of numbers");

@@ -20,10 +20,14 @@ struct Keyword {
   const char* name;
   nb::handle value;
 
+  [[nodiscard]] bool is(const char* wanted) const {
+    return *name == *wanted && std::strcmp(name, wanted) == 0;
+  }
+
   // Whether this keyword is called `wanted`. If so it fills `field`, unless it is None.
   template <class Field>
   bool sets(const char* wanted, Field& field) const {
-    if (*name != *wanted || std::strcmp(name, wanted) != 0) return false;
+    if (!is(wanted)) return false;
     if (!value.is_none()) read(*this, field);
     return true;
   }
@@ -38,11 +42,18 @@ void read(const Keyword& keyword, Scale& field);
 void read(const Keyword& keyword, std::string_view& field);
 void read(const Keyword& keyword, std::optional<DataType>& field);
 void read(const Keyword& keyword, nb::handle& field);
-// One number or a sequence of them.
-void read(const Keyword& keyword, std::vector<float>& field);
+
+bool is_sequence(nb::handle value);
 
 // The entries of a list, tuple, array or other sequence.
 nb::tuple entries(const Keyword& keyword);
+
+// One number or a sequence of them.
+template <class T>
+void read(const Keyword& keyword, std::vector<T>& field) {
+  if (!is_sequence(keyword.value)) return read(keyword, field.emplace_back());
+  for (const nb::handle entry : entries(keyword)) read({keyword.name, entry}, field.emplace_back());
+}
 
 template <class T>
 void read(const Keyword& keyword, List<T>& field) {
@@ -59,6 +70,11 @@ void read(const Keyword& keyword, Enum& field) {
   std::string_view text;
   read(keyword, text);
   field = checked(parse<Enum>(text));
+}
+
+template <class T>
+void read(const Keyword& keyword, std::optional<T>& field) {
+  read(keyword, field.emplace());
 }
 
 }  // namespace respool::python

@@ -72,6 +72,13 @@ Layout dense_like(const Layout& model, DataType type, const Dims& shape) {
   return layout;
 }
 
+Layout row_major(DataType type, const Dims& shape) {
+  // A broadcast has no order of its own, so its axes stay as they are listed.
+  Layout broadcast{type, shape, shape};
+  std::fill(broadcast.strides.begin(), broadcast.strides.end(), 0);
+  return dense_like(broadcast, type, shape);
+}
+
 bool equivalent(const Layout& a, const Layout& b) {
   if (a.type != b.type || a.shape != b.shape) return false;
   bool same_strides = true;

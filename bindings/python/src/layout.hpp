@@ -10,6 +10,9 @@ namespace respool::python {
 // A layout without gaps whose axes lie in memory in the same order as those of `model`.
 Layout dense_like(const Layout& model, DataType type, const Dims& shape);
 
+// A layout without gaps in C's order.
+Layout row_major(DataType type, const Dims& shape);
+
 // Whether both put the same elements at the same offsets.
 bool equivalent(const Layout& a, const Layout& b);
 

@@ -25,6 +25,7 @@ struct Entry {
 
 constexpr auto kOperators = std::to_array<Entry>({
     {docs::resize, Resize{}},
+    {docs::resize_yuv, ResizeYuv{}},
     {docs::max_pool, MaxPool{}},
     {docs::average_pool, AveragePool{}},
     {docs::lp_pool, LpPool{}},
@@ -65,8 +66,8 @@ nb::tuple shape_of_result(const Entry& entry, nb::handle shape, const nb::args& 
   const Request request(entry.doc.name, entry.defaults, keywords);
   const char* coordinates = request.names.coordinates;
   if (others.size() != (coordinates != nullptr ? 1 : 0)) {
-    raise(PyExc_TypeError, "for %s, output_shape() takes the shape of x%s%s, followed by keywords",
-          entry.doc.name, coordinates != nullptr ? " and that of " : "",
+    raise(PyExc_TypeError, "for %s, output_shape() takes the shape of %s%s%s, followed by keywords",
+          entry.doc.name, request.names.input, coordinates != nullptr ? " and that of " : "",
           coordinates != nullptr ? coordinates : "");
   }
   Dims coordinates_shape;
@@ -97,11 +98,12 @@ void define_plan_class(nb::module_& module) {
          nb::kw_only(), nb::arg("out").none() = nb::none());
   plan.def(
       "_run_on_threads",
-      [](const BoundPlan& self, std::uintptr_t parallel_for, nb::handle x, nb::handle grid,
-         nb::handle out) {
-        self.call_on(std::bit_cast<ParallelFor>(parallel_for), x, grid, nb::none(), out);
+      [](const BoundPlan& self, std::uintptr_t parallel_for, nb::handle out, nb::handle x,
+         nb::handle second, nb::handle third) {
+        self.call_on(std::bit_cast<ParallelFor>(parallel_for), {x, second, third}, out);
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      nb::arg(), nb::arg(), nb::arg(), nb::arg().none() = nb::none(),
+      nb::arg().none() = nb::none());
   plan.def_prop_ro(
       "target", [](const BoundPlan& self) { return name(self.plan().target()); },
       docs::target.text);

@@ -120,6 +120,15 @@ Tensor borrow_array(nb::handle object, const char* name, Access access) {
   return tensor;
 }
 
+void check_not_masked(nb::handle object, const char* name) {
+  if (PyArray_CheckExact(object.ptr()) != 0 || PyArray_Check(object.ptr()) == 0) return;
+  if (!nb::bool_(nb::module_::import_("numpy.ma").attr("is_masked")(object))) return;
+  raise(PyExc_ValueError,
+        "%s has masked elements, and respool knows no masks; give them a value with "
+        "numpy.ma.filled(), or drop the mask with numpy.ma.getdata()",
+        name);
+}
+
 Tensor allocate_array(const Layout& layout) {
   const List<npy_intp> shape = layout.shape;
   List<npy_intp> byte_strides;

@@ -16,6 +16,9 @@ void import_numpy();
 bool is_array(nb::handle object);
 Tensor borrow_array(nb::handle object, const char* name, Access access);
 
+// Refuses a masked array that hides an element. Any other object passes.
+void check_not_masked(nb::handle object, const char* name);
+
 // `layout` has no gaps and no negative strides.
 Tensor allocate_array(const Layout& layout);
 

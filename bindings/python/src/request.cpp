@@ -1,6 +1,8 @@
 // Which keyword sets which field. Each take() returns whether it knew the keyword.
 #include "request.hpp"
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <utility>
@@ -30,6 +32,20 @@ bool take(const Keyword& keyword, const char* name, std::span<const float>& fiel
   return true;
 }
 
+// Python has no keyword for this list: `extrapolation_value` takes it.
+bool take(const Keyword& keyword, const char* /*name*/, std::span<const double>& field,
+          Request& request) {
+  if (!keyword.sets("extrapolation_value", request.extrapolation_values)) return false;
+  field = request.extrapolation_values;
+  return true;
+}
+
+// A sequence is left for the list above.
+bool take(const Keyword& keyword, const char* name, double& field, Request& /*request*/) {
+  const bool is_list = keyword.is("extrapolation_value") && is_sequence(keyword.value);
+  return !is_list && keyword.sets(name, field);
+}
+
 // Its parts are keywords of their own.
 bool take(const Keyword& keyword, const char* /*name*/, std::optional<Quantization>& field,
           Request& request) {
@@ -56,15 +72,14 @@ bool is_one_of(const Operator& op) {
 // The keywords that describe tensors, and so are no field of the operator.
 bool take_tensor(const Keyword& keyword, Request& request) {
   const Operator& op = request.op;
-  const auto names = [&](const char* name, nb::handle& tensor) {
-    return name != nullptr && !tensor && keyword.sets(name, tensor);
-  };
-  return keyword.sets("out", request.out) || names("x", request.x) ||
-         (is_one_of<Resize>(op) && keyword.sets("dtype", request.dtype)) ||
+  for (std::size_t i = 0; i < request.names.in_order.size(); ++i) {
+    nb::handle& tensor = request.inputs[i];
+    if (!tensor && keyword.sets(request.names.in_order[i], tensor)) return true;
+  }
+  return keyword.sets("out", request.out) ||
+         (is_one_of<Resize, ResizeYuv>(op) && keyword.sets("dtype", request.dtype)) ||
          (is_one_of<MaxPool, GlobalMaxPool, AdaptiveMaxPool>(op) &&
-          keyword.sets("return_indices", request.return_indices)) ||
-         names(request.names.coordinates, request.coordinates) ||
-         names(request.names.indices, request.indices);
+          keyword.sets("return_indices", request.return_indices));
 }
 
 // Every function accepts the conventions of ONNX, though most compute the same under both.
@@ -102,12 +117,22 @@ OperandNames::OperandNames(const Operator& op) {
     coordinates = "rois";
     indices = "batch_indices";
   }
+  has_chroma = is_one_of<ResizeYuv>(op);
+  if (has_chroma) {
+    input = "y";
+    in_order = {input, "u", "v"};
+    return;
+  }
+  for (const char* name : {input, coordinates, indices}) {
+    if (name != nullptr) in_order.push_back(name);
+  }
 }
 
 std::string OperandNames::list() const {
-  std::string text = "x";
-  if (coordinates != nullptr) text.append(indices != nullptr ? ", " : " and ").append(coordinates);
-  if (indices != nullptr) text.append(" and ").append(indices);
+  std::string text = input;
+  for (std::size_t i = 1; i < in_order.size(); ++i) {
+    text.append(i + 1 < in_order.size() ? ", " : " and ").append(in_order[i]);
+  }
   return text;
 }
 
@@ -119,16 +144,13 @@ Request::Request(const char* function, const Operator& defaults, const nb::kwarg
 Request::Request(const char* function, const Operator& defaults, const nb::args& tensors,
                  const nb::kwargs& keywords)
     : op(defaults) {
-  std::size_t used = 0;
-  if (used < tensors.size()) x = tensors[used++];
-  if (used < tensors.size() && names.coordinates != nullptr) coordinates = tensors[used++];
-  if (used < tensors.size() && names.indices != nullptr) indices = tensors[used++];
+  const std::size_t count = names.in_order.size();
+  for (std::size_t i = 0; i < std::min(count, tensors.size()); ++i) inputs[i] = tensors[i];
   take_all(function, keywords, *this);
-  if (!x || used < tensors.size() || (names.coordinates != nullptr && !coordinates) ||
-      (names.indices != nullptr && !indices)) {
-    const std::string list = names.list();
+  const auto is_given = [](nb::handle tensor) { return tensor.is_valid(); };
+  if (tensors.size() > count || !std::all_of(inputs.begin(), inputs.begin() + count, is_given)) {
     raise(PyExc_TypeError, "%s() takes the tensor%s %s, followed by keywords", function,
-          list == "x" ? "" : "s", list.c_str());
+          count == 1 ? "" : "s", names.list().c_str());
   }
 }
 

@@ -40,6 +40,16 @@ void check_not_negated(nb::handle tensor, const char* name) {
   raise(PyExc_BufferError, "%s has the negative bit set; use tensor.resolve_neg()", name);
 }
 
+void raise_version(nb::handle tensor) {
+  // An import may let another thread run, so it must not happen inside a static's initialiser.
+  static nb::handle increment_version;
+  if (!increment_version) {
+    const nb::module_ graph = nb::module_::import_("torch.autograd.graph");
+    increment_version = nb::getattr(graph, "increment_version").release();
+  }
+  increment_version(tensor);
+}
+
 bool has_memory(nb::handle tensor, const View& exported) {
   static const nb::handle storage_offset = interned("storage_offset");
   const auto offset = nb::cast<std::uintptr_t>(nb::int_(tensor.attr(storage_offset)()));

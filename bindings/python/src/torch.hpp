@@ -16,6 +16,10 @@ bool is_plain_torch_tensor(nb::handle object);
 // Refuses a lazily negated tensor, whose memory holds the wrong sign.
 void check_not_negated(nb::handle tensor, const char* name);
 
+// Tells autograd that the tensor's elements have changed, as an in-place operator does. A backward
+// pass that needs the old ones then fails, where it would otherwise give wrong gradients.
+void raise_version(nb::handle tensor);
+
 // False for fake, functional and zero tensors, and after the storage is freed. Slices of those
 // export their offset from a null pointer, which looks like an address.
 bool has_memory(nb::handle tensor, const View& exported);

@@ -1,3 +1,4 @@
+use std::ffi::c_void;
 use std::ptr;
 
 use crate::layout::Extent;
@@ -11,6 +12,7 @@ pub struct Buffers<'a, X, Y = X> {
     indices: Option<&'a mut [i64]>,
     input_indices: Option<&'a [i64]>,
     coordinates: Option<Untyped<'a>>,
+    chroma: Option<[&'a [X]; 2]>,
 }
 
 /// A slice of any element type.
@@ -23,7 +25,7 @@ struct Untyped<'a> {
 impl<'a, X, Y> Buffers<'a, X, Y> {
     /// Those of the input and the output.
     pub fn new(input: &'a [X], output: &'a mut [Y]) -> Self {
-        Self { input, output, indices: None, input_indices: None, coordinates: None }
+        Self { input, output, indices: None, input_indices: None, coordinates: None, chroma: None }
     }
 
     /// Adds the indices that a max operator writes.
@@ -51,15 +53,20 @@ impl<'a, X, Y> Buffers<'a, X, Y> {
         Self { coordinates: Some(Untyped { bytes, r#type: C::TYPE, element_size }), ..self }
     }
 
+    /// Adds ResizeYuv's chroma planes, which may overlap: NV12's are `uv` and `&uv[1..]`.
+    pub fn chroma(self, u: &'a [X], v: &'a [X]) -> Self {
+        Self { chroma: Some([u, v]), ..self }
+    }
+
     /// Checks that each slice holds its tensor.
-    pub(crate) fn locate(self, extents: &Extents) -> Result<Located> {
-        let unplanned =
-            |name| Error::invalid(format!("{name} are given, but the plan has no layout for them"));
+    pub(crate) fn locate(self, extents: &Extents) -> Result<sys::respool_buffers> {
         let index_origin = |length| {
             extents.indices.as_ref().ok_or_else(|| unplanned("indices"))?.origin_in(length)
         };
-        let input =
-            self.input.as_ptr().wrapping_add(extents.input.origin_in(self.input.len())?).cast();
+        let first_of = |slice: &[X], extent: &Extent| -> Result<*const c_void> {
+            Ok(slice.as_ptr().wrapping_add(extent.origin_in(slice.len())?).cast())
+        };
+        let input = first_of(self.input, &extents.input)?;
         let output = self
             .output
             .as_mut_ptr()
@@ -73,30 +80,47 @@ impl<'a, X, Y> Buffers<'a, X, Y> {
             Some(at) => at.as_ptr().wrapping_add(index_origin(at.len())?),
             None => ptr::null(),
         };
-        let Some(Untyped { bytes, r#type, element_size }) = self.coordinates else {
-            return Ok(Located::Plain(sys::respool_buffers {
-                input,
-                output,
-                indices,
-                unpool_indices: read,
-            }));
+        let coordinates = match self.coordinates {
+            Some(values) => values.locate(extents)?,
+            None => ptr::null(),
         };
+        let [u, v] = match (self.chroma, &extents.chroma) {
+            (Some([u, v]), Some([at_u, at_v])) => [first_of(u, at_u)?, first_of(v, at_v)?],
+            (Some(_), None) => return Err(unplanned("chroma planes")),
+            (None, _) => [ptr::null(); 2],
+        };
+        // An operator reads at most one of the two kinds of indices.
+        Ok(sys::respool_buffers {
+            input,
+            output,
+            indices,
+            unpool_indices: read,
+            coordinates,
+            batch_indices: read,
+            u,
+            v,
+            ..Default::default()
+        })
+    }
+}
+
+impl Untyped<'_> {
+    /// Checks that the slice holds the plan's coordinates, and finds the first.
+    fn locate(&self, extents: &Extents) -> Result<*const c_void> {
         let (extent, planned) =
             extents.coordinates.as_ref().ok_or_else(|| unplanned("coordinates"))?;
-        if r#type != *planned {
+        if self.r#type != *planned {
             return Err(Error::invalid(
                 "coordinates must have the element type of their layout".into(),
             ));
         }
-        let origin = extent.origin_in(bytes.len() / element_size)?;
-        let coordinates = bytes.as_ptr().wrapping_add(origin * element_size).cast();
-        Ok(Located::Sampling(sys::respool_sampling_buffers {
-            input,
-            output,
-            coordinates,
-            batch_indices: read,
-        }))
+        let origin = extent.origin_in(self.bytes.len() / self.element_size)?;
+        Ok(self.bytes.as_ptr().wrapping_add(origin * self.element_size).cast())
     }
+}
+
+fn unplanned(name: &str) -> Error {
+    Error::invalid(format!("{name} are given, but the plan has no layout for them"))
 }
 
 /// What a plan checks its slices against.
@@ -105,6 +129,7 @@ pub(crate) struct Extents {
     pub output: Extent,
     pub indices: Option<Extent>,
     pub coordinates: Option<(Extent, i32)>,
+    pub chroma: Option<[Extent; 2]>,
 }
 
 impl Extents {
@@ -117,13 +142,10 @@ impl Extents {
                 Some((at, r#type)) => Some((Extent::of("coordinates", at)?, *r#type)),
                 None => None,
             },
+            chroma: match &layouts.chroma {
+                Some([u, v]) => Some([Extent::of("u", u)?, Extent::of("v", v)?]),
+                None => None,
+            },
         })
     }
-}
-
-/// Checked addresses, in the struct that C takes for the operator.
-#[derive(Clone, Copy)]
-pub(crate) enum Located {
-    Plain(sys::respool_buffers),
-    Sampling(sys::respool_sampling_buffers),
 }

@@ -88,6 +88,8 @@ choices! {
         Onnx = "onnx",
         Pillow = "pillow",
         Opencv = "opencv",
+        Pillow12 = "pillow12",
+        Pytorch = "pytorch",
     }
     /// Padding that follows from the input's shape.
     AutoPad {
@@ -117,6 +119,22 @@ choices! {
         Zeros = "zeros",
         Border = "border",
         Reflection = "reflection",
+    }
+    /// The standard by which a frame's colours became Y, U and V.
+    YuvMatrix {
+        Bt601 = "bt601",
+        Bt709 = "bt709",
+        Bt2020 = "bt2020",
+    }
+    /// Whether black and white are 16 and 235 of a frame's 8 bits, or 0 and 255.
+    YuvRange {
+        Limited = "limited",
+        Full = "full",
+    }
+    /// Whether a chroma sample lies on the first of its two luma samples, or between them.
+    ChromaLocation {
+        Left = "left",
+        Center = "center",
     }
     /// An instruction set.
     Target {

@@ -72,12 +72,13 @@ pub struct Layouts {
     pub(crate) output: Layout,
     pub(crate) indices: Option<Layout>,
     pub(crate) coordinates: Option<(Layout, i32)>,
+    pub(crate) chroma: Option<[Layout; 2]>,
 }
 
 impl Layouts {
     /// Those of the input and the output.
     pub fn new(input: Layout, output: Layout) -> Self {
-        Self { input, output, indices: None, coordinates: None }
+        Self { input, output, indices: None, coordinates: None, chroma: None }
     }
 
     /// Adds that of the indices which a max operator writes, or which MaxUnpool or RoiAlign reads.
@@ -88,6 +89,11 @@ impl Layouts {
     /// Adds that of RoiAlign's rois or GridSample's grid, whose elements are `C`.
     pub fn coordinates<C: Element>(self, coordinates: Layout) -> Self {
         Self { coordinates: Some((coordinates, C::TYPE)), ..self }
+    }
+
+    /// Adds those of ResizeYuv's chroma planes. Its input is the Y plane.
+    pub fn chroma(self, u: Layout, v: Layout) -> Self {
+        Self { chroma: Some([u, v]), ..self }
     }
 }
 

@@ -12,8 +12,8 @@ mod sys;
 
 pub use buffers::Buffers;
 pub use choices::{
-    AspectPolicy, AutoPad, Convention, CoordinateMode, GridMode, NearestMode, PaddingMode,
-    ResizeMode, RoiCoordinateMode, RoiMode, Target,
+    AspectPolicy, AutoPad, ChromaLocation, Convention, CoordinateMode, GridMode, NearestMode,
+    PaddingMode, ResizeMode, RoiCoordinateMode, RoiMode, Target, YuvMatrix, YuvRange,
 };
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result};
@@ -22,6 +22,6 @@ pub use layout::{Layout, Layouts};
 pub use operators::{
     AdaptiveAveragePool, AdaptiveMaxPool, AveragePool, GlobalAveragePool, GlobalLpPool,
     GlobalMaxPool, GridSample, LpPool, MaxPool, MaxUnpool, Operator, Quantization, Resize,
-    RoiAlign,
+    ResizeYuv, RoiAlign,
 };
 pub use plan::{run, Plan, Task};

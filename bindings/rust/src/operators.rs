@@ -5,6 +5,7 @@ mod pooling;
 mod resize;
 mod sampling;
 
+pub(crate) use attributes::respool_operator;
 use attributes::{Attributes, Described};
 pub use pooling::Quantization;
 
@@ -14,29 +15,34 @@ use crate::Result;
 
 /// Any of this crate's operators.
 pub trait Operator: Described + Send + Sync {
-    /// Checks the attributes, and gives the shape of the result.
+    /// Checks the attributes, and gives the shape of the result. ResizeYuv's input is its Y plane.
     fn output_shape(&self, input_shape: &[usize]) -> Result<Vec<usize>> {
-        shape_of(&self.attributes().in_c(), input_shape)
+        let op = self.attributes().in_c();
+        // SAFETY: the output has room for each extent that the library writes.
+        shape_from(self.attributes(), input_shape, |input, output, error| unsafe {
+            sys::respool_output_shape(&op, input, output, error)
+        })
     }
 
     /// The same for RoiAlign and GridSample, given also the shape of their rois or grid.
     fn sampled_shape(&self, input_shape: &[usize], coordinates: &[usize]) -> Result<Vec<usize>> {
-        let shape = to_i64(coordinates);
-        let layout = sys::respool_layout { shape: shape[..].into(), ..Default::default() };
-        shape_of(
-            &sys::respool_operator { coordinates: &layout, ..self.attributes().in_c() },
-            input_shape,
-        )
+        let (op, coordinates) = (self.attributes().in_c(), to_i64(coordinates));
+        // SAFETY: the output has room for each extent that the library writes.
+        shape_from(self.attributes(), input_shape, |input, output, error| unsafe {
+            sys::respool_sampled_shape(&op, input, coordinates[..].into(), output, error)
+        })
     }
 }
 
-fn shape_of(op: &sys::respool_operator, input_shape: &[usize]) -> Result<Vec<usize>> {
+/// Gives `infer` the input's shape, and room for the output's.
+fn shape_from(
+    attributes: &Attributes,
+    input_shape: &[usize],
+    infer: impl FnOnce(sys::respool_ints, *mut i64, *mut sys::respool_error) -> i32,
+) -> Result<Vec<usize>> {
     let input = to_i64(input_shape);
-    let mut output = vec![0; input.len()];
-    // SAFETY: the library writes one extent for each of the input's.
-    checked(|error| unsafe {
-        sys::respool_output_shape(op, input[..].into(), output.as_mut_ptr(), error)
-    })?;
+    let mut output = vec![0; attributes.output_rank(input.len())];
+    checked(|error| infer(input[..].into(), output.as_mut_ptr(), error))?;
     // An extent is below 2^31.
     Ok(output.into_iter().map(|extent| extent as usize).collect())
 }
@@ -58,8 +64,10 @@ macro_rules! operators {
 }
 
 operators! {
-    /// ONNX's Resize, and image preprocessing.
+    /// ONNX's Resize, image preprocessing, and labels from scores.
     Resize;
+    /// Resizes a video frame's planes, and converts them to RGB of shape `[3, height, width]`.
+    ResizeYuv;
     /// ONNX's MaxPool.
     MaxPool;
     /// ONNX's AveragePool.

@@ -2,7 +2,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr;
 
-use crate::buffers::{Extents, Located};
+use crate::buffers::Extents;
 use crate::error::checked;
 use crate::{sys, Buffers, Element, Execution, Layouts, Operator, Result, Target};
 
@@ -41,16 +41,20 @@ impl<X: Element, Y: Element> Plan<X, Y> {
         execution: Execution,
     ) -> Result<Self> {
         let extents = Extents::of(layouts)?;
-        let Extents { input, output, indices, coordinates } = &extents;
+        let Extents { input, output, indices, coordinates, chroma } = &extents;
         let coordinates = coordinates.as_ref().map(|(at, r#type)| at.in_c(*r#type));
-        let indices_in_c = indices.as_ref().map(|at| at.in_c(sys::RESPOOL_INT64));
+        let indices = indices.as_ref().map(|at| at.in_c(sys::RESPOOL_INT64));
+        let [u, v] = [0, 1].map(|plane| chroma.as_ref().map(|at| at[plane].in_c(X::TYPE)));
         let layouts = sys::respool_layouts {
             input: input.in_c(X::TYPE),
             output: output.in_c(Y::TYPE),
-            indices: indices_in_c.as_ref().map_or(ptr::null(), ptr::from_ref),
+            indices: sys::address(&indices),
+            coordinates: sys::address(&coordinates),
+            u: sys::address(&u),
+            v: sys::address(&v),
+            ..Default::default()
         };
-        let (mut op, execution) = (op.attributes().in_c(), execution.in_c());
-        op.coordinates = coordinates.as_ref().map_or(ptr::null(), ptr::from_ref);
+        let (op, execution) = (op.attributes().in_c(), execution.in_c());
         let mut raw = ptr::null_mut();
         // SAFETY: all that these point to outlives the call, and the library keeps none of it.
         checked(|error| unsafe {
@@ -63,12 +67,7 @@ impl<X: Element, Y: Element> Plan<X, Y> {
     pub fn run(&self, buffers: Buffers<'_, X, Y>) -> Result<()> {
         let buffers = buffers.locate(&self.extents)?;
         // SAFETY: each slice holds its layout, and stays borrowed through the call.
-        checked(|error| unsafe {
-            match &buffers {
-                Located::Plain(at) => sys::respool_plan_run(self.raw, at, error),
-                Located::Sampling(at) => sys::respool_plan_run_sampling(self.raw, at, error),
-            }
-        })
+        checked(|error| unsafe { sys::respool_plan_run(self.raw, &buffers, error) })
     }
 
     /// Runs on this thread, and allocates nothing. `scratch` has [`Plan::scratch_size`] bytes.
@@ -77,14 +76,7 @@ impl<X: Element, Y: Element> Plan<X, Y> {
         let (size, scratch) = (scratch.len(), scratch.as_mut_ptr().cast());
         // SAFETY: as in `run`, and the library checks the size of the scratch.
         checked(|error| unsafe {
-            match &buffers {
-                Located::Plain(at) => {
-                    sys::respool_plan_run_inline(self.raw, at, scratch, size, error)
-                }
-                Located::Sampling(at) => {
-                    sys::respool_plan_run_inline_sampling(self.raw, at, scratch, size, error)
-                }
-            }
+            sys::respool_plan_run_inline(self.raw, &buffers, scratch, size, error)
         })
     }
 
@@ -148,7 +140,7 @@ impl<X, Y> Drop for Plan<X, Y> {
 #[derive(Clone, Copy)]
 struct Run<'a> {
     plan: *const sys::respool_plan,
-    buffers: Located,
+    buffers: sys::respool_buffers,
     borrows: PhantomData<&'a mut ()>,
 }
 
@@ -169,14 +161,7 @@ impl Task<'_> {
         let (size, scratch) = (scratch.len(), scratch.as_mut_ptr().cast());
         // SAFETY: the plan and the slices stay borrowed for as long as any task lives.
         checked(|error| unsafe {
-            match &buffers {
-                Located::Plain(at) => {
-                    sys::respool_plan_run_task(plan, self.number, at, scratch, size, error)
-                }
-                Located::Sampling(at) => {
-                    sys::respool_plan_run_task_sampling(plan, self.number, at, scratch, size, error)
-                }
-            }
+            sys::respool_plan_run_task(plan, self.number, &buffers, scratch, size, error)
         })
     }
 }

@@ -1,11 +1,14 @@
 //! The declarations of `respool/respool.h`. A test has a compiler check each against the header.
+//! `respool_operator` is made from the list in `operators/attributes.rs`.
 #![allow(non_camel_case_types)]
 #![cfg_attr(not(feature = "half"), allow(dead_code))]
 
 use std::ffi::{c_char, c_void};
 
+use crate::operators::respool_operator;
+
 #[cfg(test)]
-mod check;
+pub mod check;
 
 macro_rules! header {
     (
@@ -18,6 +21,7 @@ macro_rules! header {
         $(
             #[repr(C)]
             #[derive(Clone, Copy)]
+            #[allow(non_camel_case_types)]
             pub struct $name { $(pub $field: $type,)* }
 
             impl Default for $name {
@@ -28,18 +32,17 @@ macro_rules! header {
             }
 
             #[cfg(test)]
-            check::spell!($name => stringify!($name));
+            $crate::sys::check::spell!($name => stringify!($name));
         )*
 
         extern "C" {
             $(pub fn $function($($argument: $given),*) -> $result;)*
         }
 
-        /// C++ that compiles only if the header agrees with these declarations.
-        #[cfg(test)]
-        fn assertions() -> Vec<String> {
-            use check::Spelled;
-            vec![
+        #[test]
+        fn the_declarations_are_the_headers() {
+            use $crate::sys::check;
+            assert!(check::compiles(&[
                 $(check::equal(stringify!($constant), $constant),)*
                 $(
                     check::size::<$name>(),
@@ -48,11 +51,14 @@ macro_rules! header {
                         std::mem::offset_of!($name, $field),
                     ),)*
                 )*
-                $(check::function::<$result>(stringify!($function), &[$(<$given>::in_c()),*]),)*
-            ]
+                $(check::function::<$result>(stringify!($function), &[
+                    $(<$given as check::Spelled>::in_c()),*
+                ]),)*
+            ]));
         }
     };
 }
+pub(crate) use header;
 
 #[repr(C)]
 pub struct respool_plan {
@@ -90,6 +96,7 @@ header! {
     const RESPOOL_MAX_UNPOOL = 10;
     const RESPOOL_ROI_ALIGN = 11;
     const RESPOOL_GRID_SAMPLE = 12;
+    const RESPOOL_RESIZE_YUV = 13;
 
     struct respool_error {
         message: [c_char; 256],
@@ -102,6 +109,10 @@ header! {
         data: *const f32,
         size: usize,
     }
+    struct respool_doubles {
+        data: *const f64,
+        size: usize,
+    }
     struct respool_layout {
         r#type: i32,
         shape: respool_ints,
@@ -111,67 +122,27 @@ header! {
         input: respool_layout,
         output: respool_layout,
         indices: *const respool_layout,
+        coordinates: *const respool_layout,
+        u: *const respool_layout,
+        v: *const respool_layout,
+        reserved: [*const c_void; 6],
     }
     struct respool_buffers {
         input: *const c_void,
         output: *mut c_void,
         indices: *mut i64,
         unpool_indices: *const i64,
-    }
-    struct respool_sampling_buffers {
-        input: *const c_void,
-        output: *mut c_void,
         coordinates: *const c_void,
         batch_indices: *const i64,
+        u: *const c_void,
+        v: *const c_void,
+        reserved: [*const c_void; 6],
     }
     struct respool_quantization {
         x_scale: f32,
         x_zero_point: i32,
         y_scale: f32,
         y_zero_point: i32,
-    }
-    struct respool_operator {
-        struct_size: usize,
-        kind: i32,
-        sizes: respool_ints,
-        scales: respool_floats,
-        scale_fractions: respool_ints,
-        axes: respool_ints,
-        mode: *const c_char,
-        coordinate_transformation_mode: *const c_char,
-        nearest_mode: *const c_char,
-        keep_aspect_ratio_policy: *const c_char,
-        antialias: i32,
-        exclude_outside: i32,
-        cubic_coeff_a: *const f32,
-        roi: respool_floats,
-        extrapolation_value: f64,
-        channel_scale: respool_floats,
-        channel_bias: respool_floats,
-        channel_axis: *const i64,
-        kernel_shape: respool_ints,
-        strides: respool_ints,
-        pads: respool_ints,
-        dilations: respool_ints,
-        auto_pad: *const c_char,
-        ceil_mode: i32,
-        count_include_pad: i32,
-        storage_order: i64,
-        p: *const f64,
-        output_size: respool_ints,
-        quantization: *const respool_quantization,
-        output_shape: respool_ints,
-        convention: *const c_char,
-        lanczos_radius: *const i64,
-        r#box: respool_floats,
-        crop: respool_ints,
-        coordinates: *const respool_layout,
-        output_height: *const i64,
-        output_width: *const i64,
-        sampling_ratio: i64,
-        spatial_scale: *const f64,
-        padding_mode: *const c_char,
-        align_corners: i64,
     }
     struct respool_execution {
         struct_size: usize,
@@ -182,6 +153,13 @@ header! {
     fn respool_output_shape(
         op: *const respool_operator,
         input_shape: respool_ints,
+        output_shape: *mut i64,
+        error: *mut respool_error
+    ) -> i32;
+    fn respool_sampled_shape(
+        op: *const respool_operator,
+        input_shape: respool_ints,
+        coordinates_shape: respool_ints,
         output_shape: *mut i64,
         error: *mut respool_error
     ) -> i32;
@@ -213,26 +191,6 @@ header! {
         scratch_size: usize,
         error: *mut respool_error
     ) -> i32;
-    fn respool_plan_run_sampling(
-        plan: *const respool_plan,
-        buffers: *const respool_sampling_buffers,
-        error: *mut respool_error
-    ) -> i32;
-    fn respool_plan_run_inline_sampling(
-        plan: *const respool_plan,
-        buffers: *const respool_sampling_buffers,
-        scratch: *mut c_void,
-        scratch_size: usize,
-        error: *mut respool_error
-    ) -> i32;
-    fn respool_plan_run_task_sampling(
-        plan: *const respool_plan,
-        task: usize,
-        buffers: *const respool_sampling_buffers,
-        scratch: *mut c_void,
-        scratch_size: usize,
-        error: *mut respool_error
-    ) -> i32;
     fn respool_plan_task_count(plan: *const respool_plan) -> usize;
     fn respool_plan_scratch_size(plan: *const respool_plan) -> usize;
     fn respool_plan_target(plan: *const respool_plan) -> *const c_char;
@@ -252,6 +210,17 @@ impl From<&[f32]> for respool_floats {
     fn from(values: &[f32]) -> Self {
         Self { data: values.as_ptr(), size: values.len() }
     }
+}
+
+impl From<&[f64]> for respool_doubles {
+    fn from(values: &[f64]) -> Self {
+        Self { data: values.as_ptr(), size: values.len() }
+    }
+}
+
+/// Null for a value that is not given.
+pub fn address<T>(value: &Option<T>) -> *const T {
+    value.as_ref().map_or(std::ptr::null(), std::ptr::from_ref)
 }
 
 /// Values that do not fit become the largest that does, which the library then refuses.

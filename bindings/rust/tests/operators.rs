@@ -70,6 +70,42 @@ fn preprocessing() {
 }
 
 #[test]
+fn a_list_of_scales_never_falls_on_a_resized_axis() {
+    let op = to(2).channel_scale(&[0.5, 2.0]);
+    let layouts = Layouts::new(Layout::dense(&[2, 1]), Layout::dense(&[2, 2]));
+    let error = Plan::<u8, f32>::new(&op, &layouts).unwrap_err();
+    assert!(error.to_string().contains("channel_axis"), "{error}");
+}
+
+/// A linear resize of a picture of height, width and channels, as a library does it.
+fn picture(convention: Convention, sizes: &[usize]) -> Resize {
+    Resize::to_sizes(sizes).axes(&[0, 1]).mode(ResizeMode::Linear).convention(convention)
+}
+
+#[test]
+fn alpha_is_true_false_or_not_given() {
+    let (op, shape, x) = (picture(Convention::Pillow, &[1, 1]), [1, 2, 2], [200, 255, 100, 51]);
+    assert_eq!(apply::<u8, u8>(&op.clone().alpha(true), &shape, &x), [183, 153]);
+    assert_eq!(apply::<u8, u8>(&op.clone().alpha(false), &shape, &x), [150, 153]);
+    let layouts = Layouts::new(Layout::dense(&shape), Layout::dense(&[1, 1, 2]));
+    assert!(Plan::<u8>::new(&op, &layouts).unwrap_err().to_string().contains("alpha"));
+}
+
+#[test]
+fn pillow12_folds_the_width_first() {
+    let (shape, x) = ([4, 2, 1], [6, 5, 5, 9, 2, 8, 6, 0]);
+    assert_eq!(apply::<u8, u8>(&picture(Convention::Pillow, &[1, 1]), &shape, &x), [6]);
+    assert_eq!(apply::<u8, u8>(&picture(Convention::Pillow12, &[1, 1]), &shape, &x), [5]);
+}
+
+#[test]
+fn pytorch_rounds_after_each_axis() {
+    let (shape, x) = ([2, 2, 1], [0, 1, 0, 0]);
+    assert_eq!(apply::<u8, u8>(&picture(Convention::Frameworks, &[1, 1]), &shape, &x), [0]);
+    assert_eq!(apply::<u8, u8>(&picture(Convention::Pytorch, &[1, 1]), &shape, &x), [1]);
+}
+
+#[test]
 fn pooling() {
     let x = [3., 4., 0., 6., 8.];
     check(MaxPool::new(&[2]).strides(&[2]).ceil_mode(true), &x, &[4., 6., 8.]);

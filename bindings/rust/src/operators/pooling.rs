@@ -32,7 +32,7 @@ macro_rules! placement_methods {
 
         /// The whole output shape that the host inferred, which C calls `output_shape`.
         pub fn inferred_shape(self, values: &[impl Copy + TryInto<i64>]) -> Self {
-            Self(Attributes { inferred_shape: to_i64(values), ..self.0 })
+            Self(Attributes { output_shape: to_i64(values), ..self.0 })
         }
     };
 }
@@ -48,7 +48,7 @@ macro_rules! window_methods {
 
         /// Padding that follows from the input's shape.
         pub fn auto_pad(self, value: AutoPad) -> Self {
-            Self(Attributes { auto_pad: Some(value), ..self.0 })
+            Self(Attributes { auto_pad: Some(value.in_c()), ..self.0 })
         }
 
         /// Rounds the output's lengths up.
@@ -186,6 +186,6 @@ impl MaxUnpool {
 
     /// Whose answer to give. The default is the frameworks'.
     pub fn convention(self, value: Convention) -> Self {
-        Self(Attributes { convention: Some(value), ..self.0 })
+        Self(Attributes { convention: Some(value.in_c()), ..self.0 })
     }
 }

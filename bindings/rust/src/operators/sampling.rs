@@ -42,11 +42,11 @@ impl GridSample {
 
     /// What lies outside the input. The default is zeros.
     pub fn padding_mode(self, value: PaddingMode) -> Self {
-        Self(Attributes { padding_mode: Some(value), ..self.0 })
+        Self(Attributes { padding_mode: Some(value.in_c()), ..self.0 })
     }
 
     /// Whether -1 and 1 are the centres of the end pixels, and not their edges.
     pub fn align_corners(self, value: bool) -> Self {
-        Self(Attributes { align_corners: value, ..self.0 })
+        Self(Attributes { align_corners: value.into(), ..self.0 })
     }
 }

@@ -19,11 +19,11 @@ macro_rules! spell {
         }
     )*};
 }
-pub(super) use spell;
+pub(crate) use spell;
 
 spell!(() => "void", c_void => "void", c_char => "char", [c_char; 256] => "char[256]");
 spell!(i32 => "int32_t", i64 => "int64_t", usize => "size_t", f32 => "float", f64 => "double");
-spell!(super::respool_plan => "respool_plan");
+spell!(super::respool_plan => "respool_plan", [*const c_void; 6] => "void const*[6]");
 
 impl<T: Spelled> Spelled for *const T {
     fn in_c() -> String {
@@ -59,10 +59,10 @@ pub fn function<Result: Spelled>(name: &str, arguments: &[String]) -> String {
     has_type(name, &format!("{}({})", Result::in_c(), arguments.join(", ")))
 }
 
-fn compiles(assertions: &[String]) -> bool {
+pub fn compiles(assertions: &[String]) -> bool {
     let mut compiler = Command::new("c++")
         .args(["-std=c++17", "-fsyntax-only", "-xc++", "-"])
-        .args(["-I", concat!(env!("CARGO_MANIFEST_DIR"), "/../../include")])
+        .args(["-I", concat!(env!("CARGO_MANIFEST_DIR"), "/include")])
         .stdin(Stdio::piped())
         .spawn()
         .unwrap();
@@ -71,9 +71,4 @@ fn compiles(assertions: &[String]) -> bool {
     writeln!(source, "{includes}\n{}", assertions.join("\n")).unwrap();
     drop(source);
     compiler.wait().unwrap().success()
-}
-
-#[test]
-fn the_declarations_are_the_headers() {
-    assert!(compiles(&super::assertions()));
 }
