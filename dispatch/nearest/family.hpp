@@ -5,8 +5,9 @@
 // No value is computed, so one pass resizes every axis at once, whatever the element type.
 //
 //   nearest/permute   Pixels narrower than a vector: planes, and pictures with a few channels.
-//                     Its variant `doubled` takes each column twice, with no table, and `sparse`
-//                     serves columns that shrink by half or more.
+//                     Its variants `doubled` and `halved` take each column twice or every other
+//                     one, with no table. `sparse` serves columns that shrink by half or more, and
+//                     `one_by_one` those so far apart that each pixel has a load of its own.
 //   move/copy         Wider pixels, and any resize that leaves the innermost axis alone.
 #pragma once
 

@@ -7,6 +7,8 @@
 #include "dispatch/common/rules.hpp"
 #include "dispatch/nearest/family.hpp"
 #include "kernels/nearest/doubled.hpp"
+#include "kernels/nearest/halved.hpp"
+#include "kernels/nearest/one_by_one.hpp"
 
 namespace respool::nearest {
 namespace {
@@ -65,20 +67,33 @@ PatchFormat sparse_format(const Job& job, const Buffer& src) {
           .places_bytes = window == kPermuteBlockBytes};
 }
 
-bool suits_doubled(const Job& job, const Pass& pass) {
-  const Vectors& vectors = pass.vectors(job);
-  // A tile takes whole rows.
+// Whether one shuffle can serve whole rows, of which the shorter side has this many pixels.
+bool suits_one_shuffle(const Job& job, const Pass& pass, std::int64_t pixels) {
   constexpr std::int64_t kLongestRow = 64 << 10;
-  const Axis& axis = job.axes[job.next(pass.src)->axis];
   const std::int64_t pixel = pixel_bytes_of(job, pass.src);
-  const std::int64_t row = axis.in_length * pixel;
-  if (!Doubled::takes(vectors) || axis.out_length != 2 * axis.in_length || pixel > 8 ||
-      !std::has_single_bit(static_cast<unsigned>(pixel)) || row < vectors.bytes ||
-      row > kLongestRow) {
+  return pixel <= 8 && std::has_single_bit(static_cast<unsigned>(pixel)) &&
+         pixels * pixel >= pass.vectors(job).bytes && pixels * pixel <= kLongestRow;
+}
+
+bool suits_doubled(const Job& job, const Pass& pass) {
+  const Axis& axis = job.axes[job.next(pass.src)->axis];
+  if (!Doubled::takes(pass.vectors(job)) || axis.out_length != 2 * axis.in_length ||
+      !suits_one_shuffle(job, pass, axis.in_length)) {
     return false;
   }
   std::int64_t j = 0;
   while (j < axis.out_length && axis.picks[j] == j / 2) ++j;
+  return j == axis.out_length;
+}
+
+bool suits_halved(const Job& job, const Pass& pass) {
+  const Axis& axis = job.axes[job.next(pass.src)->axis];
+  if (!Halved::takes(job.vectors) || axis.out_length != axis.in_length / 2 || axis.picks[0] > 1 ||
+      !suits_one_shuffle(job, pass, axis.out_length)) {
+    return false;
+  }
+  std::int64_t j = 0;
+  while (j < axis.out_length && axis.picks[j] == axis.picks[0] + 2 * j) ++j;
   return j == axis.out_length;
 }
 
@@ -92,6 +107,18 @@ bool suits_sparse(const Job& job, const Pass& pass) {
          can_patch(job, pass.src, index, format);
 }
 
+// A permute pays only if its window feeds more pixels than one store of the other kernel has.
+bool suits_one_by_one(const Job& job, const Pass& pass) {
+  if (!OneByOne::takes(job.vectors) || pixel_bytes_of(job, pass.src) > kWidestLonePixel ||
+      !suits_sparse(job, pass)) {
+    return false;
+  }
+  const PatchFormat format = sparse_format(job, pass.src);
+  const double pixels =
+      patch_yield(job.axes[job.next(pass.src)->axis], format) / static_cast<double>(format.pixel);
+  return pixels <= kLonePixels;
+}
+
 // Without VBMI, AVX-512's window of bytes is a single block, which leaves most of its vector empty.
 bool suits_half_width(const Job& job, const Pass& pass) {
   return format_of(job, pass.src, job.vectors).places_bytes &&
@@ -100,15 +127,18 @@ bool suits_half_width(const Job& job, const Pass& pass) {
 
 constexpr Variant kDoubled{"doubled", suits_doubled};
 constexpr Variant kDoubledHalfWidth{"doubled_half_width", suits_doubled, true};
+constexpr Variant kHalved{"halved", suits_halved};
+constexpr Variant kOneByOne{"one_by_one", suits_one_by_one};
 constexpr Variant kSparse{"sparse", suits_sparse};
 constexpr Variant kHalfWidth{"half_width", suits_half_width, true};
-constexpr std::array kVariants{&kDoubled, &kDoubledHalfWidth, &kSparse, &kHalfWidth};
+constexpr std::array kVariants{&kDoubled,  &kDoubledHalfWidth, &kHalved,
+                               &kOneByOne, &kSparse,           &kHalfWidth};
 
 bool is_doubled(const Pass& pass) { return pass.is(kDoubled) || pass.is(kDoubledHalfWidth); }
 
 PatchFormat format_of(const Job& job, const Pass& pass) {
-  return pass.is(kSparse) ? sparse_format(job, pass.src)
-                          : format_of(job, pass.src, pass.vectors(job));
+  return pass.is(kSparse) || pass.is(kHalved) ? sparse_format(job, pass.src)
+                                              : format_of(job, pass.src, pass.vectors(job));
 }
 
 double cost(const Job& job, const Pass& pass) {
@@ -122,18 +152,37 @@ double cost(const Job& job, const Pass& pass) {
     // Two rows with one source are made at once.
     share = std::clamp(rows.step(), 0.5, 1.0);
   }
+  if (pass.is(kOneByOne)) {
+    const auto pixel = static_cast<double>(pixel_of(job, pass.src, folding.axis));
+    return elements_in(job.axes, pass.dst) / pixel + kPerPlane * planes;
+  }
   const PatchFormat format = format_of(job, pass);
   return share * permuting_cost(job, pass, format, job.tuning.permute + job.tuning.store) +
          kPerPlane * planes;
 }
 
 Needs needs(const Job& job, const Pass& pass) {
-  Needs needs = needs_rows(job, pass, pass.is(kSparse) ? 16 : 4, 4);
-  if (is_doubled(pass)) needs.whole(job.axes, job.next(pass.src)->axis);
+  Needs needs = needs_rows(job, pass, pass.is(kSparse) || pass.is(kOneByOne) ? 16 : 4, 4);
+  if (is_doubled(pass) || pass.is(kHalved)) needs.whole(job.axes, job.next(pass.src)->axis);
   return needs;
 }
 
+OneByOne one_by_one_for(const Builder& builder) {
+  const Axis& axis = builder.axes[builder.folding().axis];
+  const std::int32_t* last =
+      std::find(axis.picks, axis.picks + axis.out_length, axis.in_length - 1);
+  return {pixel_bytes_of(builder.job, builder.pass.src), axis.picks, last - axis.picks};
+}
+
 Status prepare(Builder& builder) {
+  if (builder.pass.is(kOneByOne))
+    return builder.add(loops_of_picks(builder), one_by_one_for(builder));
+  if (builder.pass.is(kHalved)) {
+    return builder.add(
+        loops_of_picks(builder),
+        Halved{pixel_bytes_of(builder.job, builder.pass.src),
+               builder.axes[builder.folding().axis].picks[0], builder.streams_src()});
+  }
   if (is_doubled(builder.pass)) {
     return builder.add(loops_of_picks(builder),
                        Doubled{pixel_bytes_of(builder.job, builder.pass.src), builder.streams_dst(),

@@ -3,6 +3,7 @@
 // before the next starts. Either way, two rows with the same source share one permute.
 #include "kernels/nearest/permute.hpp"
 
+#include "kernels/nearest/rows_simd.hpp"
 #include "kernels/simd/blocks.hpp"
 #include "kernels/simd/prefetch.hpp"
 
@@ -192,11 +193,7 @@ void permute_sparse(const Block& given, const PermuteSparse& params) {
     for (std::int64_t y = 0; y < block.rows.count; y += kRows) {
       const std::byte* src[kRows];
       std::byte* dst[kRows];
-      unrolled<kRows>([&](int r) RESPOOL_BODY {
-        const std::int64_t row = std::min(y + r, block.rows.count - 1);
-        src[r] = block.src + block.planes.src_offset(p) + block.rows.src_offset(row);
-        dst[r] = block.dst + p * block.planes.dst_stride + row * block.rows.dst_stride;
-      });
+      list_picked_rows(block, p, y, src, dst);
       for (std::int64_t i = 0; i < patches.count; ++i) {
         const std::int64_t from = patches.starts[i];
         const std::int64_t to = patches.list[i].dst_offset;
@@ -216,7 +213,8 @@ void permute_sparse(const Block& given, const PermuteSparse& params) {
           });
         });
         // Hardware does not prefetch for rows that are written side by side.
-        if (ahead != 0) unrolled<kRows>([&](int r) RESPOOL_BODY { prefetch(dst[r], to + ahead); });
+        if (ahead != 0 && i % (kLine / kStored) == 0)
+          unrolled<kRows>([&](int r) RESPOOL_BODY { prefetch(dst[r], to + ahead); });
       }
     }
   }
