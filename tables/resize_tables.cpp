@@ -1,5 +1,6 @@
 #include "tables/resize_tables.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "tables/built_types.hpp"
@@ -40,6 +41,7 @@ class TableMaker {
       keeps_any &= axis.kept() > 0;
     }
     if (!keeps_any) return {};
+    if (problem_.fold == Fold::weigh && lands_on_inputs()) problem_.fold = Fold::pick;
     double taps = 0;
     RESPOOL_TRY(check_size(taps));
     // Each tap's rounding in float32 can move a 16-bit result by 0.004, and 0.1 is all that it has.
@@ -80,6 +82,19 @@ class TableMaker {
     // Truncation changes even a sample that has all the weight.
     if (problem_.rounding == Rounding::truncated) return axis.side != Side::none;
     return !axis.copied() && (axis.in_length > 1 || problem_.rounding == Rounding::whole);
+  }
+
+  // Whether each output falls exactly on an input, as when 1080p shrinks to 360p without antialias.
+  // Every curve gives that input all the weight, so the resize is a copy of picks.
+  [[nodiscard]] bool lands_on_inputs() const {
+    if (follows_library() || problem_.in_step || problem_.gives_labels()) return false;
+    return std::all_of(axes_.begin(), axes_.end(), [&](const ResizeAxis& axis) {
+      if (!needs_table(axis)) return true;
+      Coordinates at;
+      return axis.scale.numerator != 0 && !curve_of(op_, axis).is_widened() &&
+             map_coordinates(op_, axis, at).ok() && at.first % at.denominator == 0 &&
+             at.step % at.denominator == 0;
+    });
   }
 
   // Refuses tables past the limit, and adds up the widths of the filters.
@@ -146,7 +161,7 @@ class TableMaker {
       coordinates.count -= unlisted * repeats.outputs;
       axis.in_length -= unlisted * repeats.inputs;
     }
-    if (op_.mode == ResizeMode::nearest) {
+    if (problem_.fold == Fold::pick) {
       table.picks = build_picks(op_.nearest_mode, axis, coordinates, arena_);
     } else if (filter_fits(curve, coordinates)) {
       table.filter = build_filter(curve, axis.in_length, coordinates, problem_.precise, arena_);
