@@ -35,10 +35,13 @@ void offer_two_taps(const Job& job, const Buffer& src, Offers& offers) {
   const Axis& row = job.axes[job.axes.last()];
   if (row.windows->stride != 2 || row.windows->dilation != 1 || row.in_stride != bytes_of(src.type))
     return;
+  const bool fits_output = row.out_stride == bytes_of(src.type);
+  if (is_16_bit_integer(src.type) && job.problem.finish == Finish::divide)
+    return offer_walk(job, src, {.foldings = job.arithmetic.count}, fits_output, offers);
   Buffer dst = job.after(src, job.arithmetic.count);
   // No fold follows, so a float may be rounded to its own type.
   if (is_float(src.type)) dst.type = src.type;
-  offer_folded(job, dst, row.out_stride == bytes_of(src.type), offers);
+  offer_folded(job, dst, fits_output, offers);
 }
 
 void offer_three_taps(const Job& job, const Buffer& src, Offers& offers) {

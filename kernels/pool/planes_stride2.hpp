@@ -24,6 +24,7 @@ struct Stride2TwoTaps : Pooling {
     if (is_float(src)) return pools_two_axes(vectors, src, dst, combine);
     if (!vectors.specialised) return false;
     if (combine == Combine::max) return is_narrow_integer(src) && dst == src;
+    if (is_16_bit_integer(src)) return pools_two_axes(vectors, src, dst, combine);
     return combine == Combine::sum && is_8_bit_integer(src) && dst == DataType::int16;
   }
 };

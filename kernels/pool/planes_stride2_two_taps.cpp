@@ -99,6 +99,32 @@ HWY_NOINLINE void sum_byte_pairs(D d, const Block& given, const Stride2TwoTaps& 
   });
 }
 
+// Each 32-bit lane is loaded with a pair of 16-bit integers. The sum of four is exact in float32,
+// and so is its quarter, which the store rounds.
+template <class T>
+HWY_NOINLINE void average_short_pairs(const Block& given, const Stride2TwoTaps& params) {
+  const Floats d;
+  const Block block = given;
+  // The instruction that adds pairs takes signed lanes, so unsigned ones count from mid-range.
+  constexpr std::int16_t kFlip = std::is_signed_v<T> ? 0 : INT16_MIN;
+  for_each_paired_row<2>(block, params, [&](const auto& taps, std::byte* dst) RESPOOL_BODY {
+    for_each_piece(d, block.columns.count, [&]<class Piece>(Piece piece) RESPOOL_BODY {
+      const auto pair_sums = [&](int t, int i) RESPOOL_BODY {
+        const auto pairs = hn::BitCast(Shorts{}, piece.template load<float>(taps.row(t), i));
+        return hn::WidenMulPairwiseAdd(hn::RebindToSigned<Floats>{},
+                                       hn::Xor(pairs, hn::Set(Shorts{}, kFlip)),
+                                       hn::Set(Shorts{}, 1));
+      };
+      hn::Vec<Floats> means[Piece::kVectors];
+      unrolled<Piece::kVectors>([&](int i) RESPOOL_BODY {
+        const auto sums = hn::ConvertTo(d, hn::Add(pair_sums(0, i), pair_sums(1, i)));
+        means[i] = hn::MulAdd(sums, hn::Set(d, 0.25F), hn::Set(d, -kFlip));
+      });
+      piece.template store<T>(means, dst);
+    });
+  });
+}
+
 // 2x2 maxima with their positions, for a plane stored in row-major order. The four taps challenge
 // each other in that order, with positions that count from their window's corner.
 [[maybe_unused]] void find_best_of_four(const Block& given, const Stride2TwoTaps& params) {
@@ -174,7 +200,11 @@ Kernel<Stride2TwoTaps> find(const Stride2TwoTaps& params) {
     if constexpr (std::is_same_v<In, float>) {
       if (params.dst_positions != 0) return Kernel<Stride2TwoTaps>{find_best_of_four};
     }
-    return Kernel<Stride2TwoTaps>{two_taps<Fold, In, Out>};
+    if constexpr (kIs16BitInteger<In> && kAdds<Fold>) {
+      return Kernel<Stride2TwoTaps>{average_short_pairs<In>};
+    } else {
+      return Kernel<Stride2TwoTaps>{two_taps<Fold, In, Out>};
+    }
   });
 }
 
