@@ -89,6 +89,12 @@ double turns_per_output(const Axis& walked) {
   return std::min(turns, taps);
 }
 
+double many_rows_factor(const Job& job, const Pass& pass) {
+  const int rows = two_axes(job, pass).outer;
+  const bool is_distant = bytes_in(job.axes, pass.src) > job.tuning.cached_bytes;
+  return rows != kNoAxis && job.axes[rows].taps() > 4 && is_distant ? 2 : 1;
+}
+
 Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked) {
   const Filter& filter = *axis.filter;
   const int taps = filter.most_taps;

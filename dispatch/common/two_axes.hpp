@@ -25,6 +25,10 @@ TwoAxes two_axes(const Job& job, const Pass& pass);
 // About how many sources a walk takes up for each output.
 double turns_per_output(const Axis& walked);
 
+// How many times dearer a pass over planes is where each output row has more source rows than the
+// hardware can fetch side by side from beyond the caches.
+double many_rows_factor(const Job& job, const Pass& pass);
+
 Status pack_walked_filter(const Axis& axis, Arena& arena, WalkedFilter& walked);
 
 // For the walks with channels in lanes. A block's columns are the channels, its rows are the inner

@@ -12,9 +12,12 @@ namespace respool::filter {
 namespace {
 
 // Whether the filters are short and the pixels narrow, as horizontal_bytes likes. It reads the
-// input itself, so the innermost axis must be folded first.
+// input itself, so the innermost axis must be folded first. That is the dearer fold, and is better
+// left until the other has merged the rows, if it reads them all and merges several into one.
 bool suits_horizontal_bytes(const Axes& axes, std::span<const int> order) {
-  return width_inside(axes, order.back()) < kNarrowestByteRow &&
+  const Axis& rows = axes[order[0]];
+  const bool merges_many_rows = rows.step() >= 3 && static_cast<double>(rows.taps()) >= rows.step();
+  return width_inside(axes, order.back()) < kNarrowestByteRow && !merges_many_rows &&
          std::all_of(order.begin(), order.end(),
                      [&](int axis) { return axes[axis].filter->uniform(); });
 }

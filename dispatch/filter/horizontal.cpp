@@ -52,8 +52,8 @@ constexpr std::array kVariants{&kTwoRows};
 
 double cost(const Job& job, const Pass& pass) {
   const Axis& axis = job.axes[job.next(pass.src)->axis];
-  // The loop over the taps of a longer filter is not unrolled.
-  const double per_tap = job.tuning.permute * (axis.taps() > 4 ? 1.6 : 1);
+  const bool is_unrolled = axis.taps() <= 4 || axis.taps() == 6;
+  const double per_tap = job.tuning.permute * (is_unrolled ? 1 : 1.6);
   const double per_patch = static_cast<double>(axis.taps()) * per_tap + job.tuning.store;
   const double rows_at_once = pass.variant != nullptr ? 1.6 : 1;
   return permuting_cost(job, pass, format_of(job, pass), per_patch / rows_at_once) +

@@ -56,12 +56,13 @@ class PairPacker final : public PatchPacker {
 
   void write(std::byte* entries, std::int64_t lane, std::int64_t output, std::int64_t channel,
              const Starts& starts) const override {
-    const std::int64_t entry = 2 * format_.lanes;
+    const std::int64_t entry = builder_.pass.vectors(builder_.job).byte_window;
+    const std::int64_t pair_bytes = 4 * format_.lanes;
     const bool adds_pairs = builder_.job.vectors.adds_pairs;
     entries += adds_pairs ? lane / 4 % 2 * entry + lane / 8 * 16 + lane % 4 * 4 : 2 * lane;
     const auto put = [&](std::int64_t tap, std::int64_t value) {
       const auto bits = static_cast<std::uint16_t>(value);
-      std::memcpy(entries + tap / 2 * 2 * entry + tap % 2 * (adds_pairs ? 2 : entry), &bits, 2);
+      std::memcpy(entries + tap / 2 * pair_bytes + tap % 2 * (adds_pairs ? 2 : entry), &bits, 2);
     };
     // This place makes the shuffle clear the high byte of a lane.
     constexpr std::int64_t kHighZero = 0x8000;
@@ -116,12 +117,30 @@ bool suits_two_windows(const Job& job, const Pass& pass) {
          can_patch(job, pass.src, axis, format_of(job, pass.src, job.vectors, 2));
 }
 
+// Where outputs lie so far apart that a window feeds only half of a Patch's lanes, two windows can
+// share the arithmetic.
+bool suits_half_patches(const Job& job, const Pass& pass) {
+  const PatchFormat whole = format_of(job, pass.src, job.vectors, 1);
+  return HorizontalBytes::takes_half_patches(pass.vectors(job), pass.src.type) &&
+         !job.vectors.joins_windows &&
+         yield_of(job.axes[job.next(pass.src)->axis], whole) <=
+             static_cast<double>(whole.lanes / 2);
+}
+
 constexpr Variant kHalfWidth{"half_width", suits_half_width, true};
 constexpr Variant kTwoWindows{"two_windows", suits_two_windows};
-constexpr std::array kVariants{&kHalfWidth, &kTwoWindows};
+constexpr Variant kHalfPatches{"half_patches", suits_half_patches};
+constexpr Variant kBorrowedHalfPatches{"half_patches_half_width", suits_half_patches, true};
+constexpr std::array kVariants{&kHalfWidth, &kTwoWindows, &kHalfPatches, &kBorrowedHalfPatches};
+
+bool has_half_patches(const Pass& pass) {
+  return pass.is(kHalfPatches) || pass.is(kBorrowedHalfPatches);
+}
 
 PatchFormat format_of(const Job& job, const Pass& pass) {
-  return format_of(job, pass.src, pass.vectors(job), pass.is(kTwoWindows) ? 2 : 1);
+  PatchFormat format = format_of(job, pass.src, pass.vectors(job), pass.is(kTwoWindows) ? 2 : 1);
+  if (has_half_patches(pass)) format.lanes /= 2;
+  return format;
 }
 
 double cost(const Job& job, const Pass& pass) {
@@ -157,6 +176,7 @@ Status prepare(Builder& builder) {
   const PatchFormat format = format_of(builder.job, builder.pass);
   HorizontalBytes params{builder.conversion(), axis.filter->fixed, format.pixel};
   params.two_windows = builder.pass.is(kTwoWindows);
+  params.half_patches = has_half_patches(builder.pass);
   const std::int64_t entry_bytes = (2 + 2 * pairs_of(axis)) * 2 * format.lanes;
   RESPOOL_TRY(PairPacker(builder, two.inner, format).pack(entry_bytes, params.patches));
   if (two.outer == kNoAxis) return builder.add(loops_along(builder), params);

@@ -39,7 +39,8 @@ double cost(const Job& job, const Pass& pass) {
   const DataType type = pass.src.type;
   const bool is_usual =
       type == pass.dst.type && (type == DataType::float32 || type == DataType::uint16);
-  return (pass.is(kLinear) ? 0.75 : 1) * banded_cost(job, pass, is_usual && 2 <= taps && taps <= 4);
+  return (pass.is(kLinear) ? 0.75 : many_rows_factor(job, pass)) *
+         banded_cost(job, pass, is_usual && 2 <= taps && taps <= 4);
 }
 
 Status prepare(Builder& builder) {

@@ -133,7 +133,8 @@ double cost(const Job& job, const Pass& pass) {
       lanes_of(job, DataType::float32) / static_cast<double>(load_of(job, pass).outputs);
   // Each part is a load and an insertion, and each tap a shuffle, a conversion and a product.
   const double per_source_row = 0.6 * parts * std::ceil(taps / 2) + 1.5 * taps;
-  return cost_of(job, pass,
+  return many_rows_factor(job, pass) *
+         cost_of(job, pass,
                  {.row = row_along(job, pass, two.inner),
                   .lanes = lanes_of(job, DataType::float32),
                   .per_vector = static_cast<double>(job.axes[two.outer].taps()) * per_source_row +

@@ -83,15 +83,17 @@ double cost(const Job& job, const Pass& pass) {
   const double produce =
       loads * load_cost(job, pass.src.type) + taps * (loads > 1 ? job.tuning.permute_pair : 1);
   const double produced = turns_per_output(walked);
-  // Many strips write a row far out of order. That doubles the time of a steep enlargement, which
-  // has little arithmetic to hide it behind.
   const double row = row_along(job, pass, two.inner);
   // Rows that lie a multiple of 4 KiB apart all fall into the same sets of the cache.
   const bool round = std::fmod(row * sizeof(float), 4096) == 0;
   const bool hidden =
       pass.variant != nullptr || (job.vectors.masks && keeps_pace(job, pass) && !round);
-  const bool scatters =
-      !hidden && row > 30 * lanes_of(job, DataType::float32) && job.axes[two.inner].step() < 0.4;
+  // Many strips write a row far out of order. That doubles the time of a steep enlargement, which
+  // has little arithmetic to hide it behind, and of one whose strips are thin. AVX2's are, beyond
+  // two taps, for want of registers.
+  const bool is_thin = job.vectors == kAvx2Vectors && taps > 2;
+  const bool scatters = !hidden && row > 30 * lanes_of(job, DataType::float32) &&
+                        (is_thin || job.axes[two.inner].step() < 0.4);
   return (scatters ? 2 : 1) *
          cost_of(job, pass,
                  {.row = row,

@@ -132,6 +132,7 @@ Kernel<Horizontal> find_horizontal([[maybe_unused]] const Horizontal& params) {
     if (params.patches.taps == 2) return horizontal<T, 2, kPerVector>;
     if (params.patches.taps == 3) return horizontal<T, 3, kPerVector>;
     if (params.patches.taps == 4) return horizontal<T, 4, kPerVector>;
+    if (params.patches.taps == 6) return horizontal<T, 6, kPerVector>;
   }
   return horizontal<T, 0, kPerVector>;
 }

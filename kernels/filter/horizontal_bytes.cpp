@@ -67,7 +67,7 @@ HWY_INLINE void pick_bytes(const V (&windows)[kWindows], const V* places,
   using D = hn::DFromV<V>;
   if constexpr (kWindow == 16) {
     for (int h = 0; h < 2; ++h)
-      picked[h] = hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows[0], places[h]));
+      picked[h] = hn::BitCast(Shorts{}, hn::TableLookupBytesOr0(windows[h % kWindows], places[h]));
   } else if constexpr (kWindows == 1) {
     const auto is_low = hn::TestBit(hn::Iota(D{}, 1), hn::Set(D{}, 1));
     for (int h = 0; h < 2; ++h) {
@@ -92,13 +92,13 @@ HWY_INLINE void pick_bytes(const V (&windows)[kWindows], const V* places,
 
 // One pair of taps for as many rows as fill a vector. `flip` makes signed samples unsigned.
 template <class In, int kWindows>
-HWY_INLINE void pick_pair(const std::byte* const* rows, std::int64_t offset,
+HWY_INLINE void pick_pair(const std::byte* const* rows, const std::int64_t (&offsets)[2],
                           const hn::Vec<Bytes> (&places)[2], hn::Vec<Bytes> flip,
                           hn::Vec<Shorts> (&picked)[2]) {
 #if HWY_ARCH_ARM_A64
   if constexpr (kWindows == 2) {
     // The table must lie in neighbouring registers, where only one load leaves it.
-    const uint8x16x2_t table = vld1q_u8_x2(elements<std::uint8_t>(rows[0] + offset));
+    const uint8x16x2_t table = vld1q_u8_x2(elements<std::uint8_t>(rows[0] + offsets[0]));
     unrolled<2>([&](int h) RESPOOL_BODY {
       picked[h] = hn::BitCast(Shorts{}, hn::Vec<Bytes>(vqtbl2q_u8(table, places[h].raw)));
       if (std::is_signed_v<In>) picked[h] = hn::Xor(picked[h], hn::Set(Shorts{}, 0x80));
@@ -108,21 +108,25 @@ HWY_INLINE void pick_pair(const std::byte* const* rows, std::int64_t offset,
 #endif
   hn::Vec<Bytes> windows[kWindows];
   unrolled<kWindows>([&](int w) RESPOOL_BODY {
-    windows[w] = load_parts<kWindow>(
-        Bytes{}, [&](int row) RESPOOL_BODY { return rows[row] + (offset + w * kWindow); });
+    const std::int64_t offset = kTarget.joins_windows ? offsets[0] + w * kWindow : offsets[w];
+    windows[w] =
+        load_parts<kWindow>(Bytes{}, [&](int row) RESPOOL_BODY { return rows[row] + offset; });
     if (std::is_signed_v<In>) windows[w] = hn::Xor(windows[w], flip);
     if constexpr (kWindow == kLine && kWindows == 1) hold_in_register(windows[w].raw);
   });
   pick_bytes(windows, places, picked);
 }
 
-template <class Out, int kVectors>
+// Stores the Patch that has share `kShare` of the lanes in each row's part of the vectors.
+template <class Out, int kShares, int kShare, int kVectors>
 HWY_INLINE void store_patch(const Patch& patch, const hn::Vec<Shorts> (&values)[kVectors],
                             int middle, std::byte* const* rows) {
-  constexpr std::int64_t kBytes = kWindow / 2 * sizeof(Out);
+  constexpr std::int64_t kBytes = kWindow / 2 / kShares * sizeof(Out);
   const std::int64_t offset = patch.dst_offset;
   with_stored_bytes<kBytes>(patch.stored, [&](std::int64_t bytes) RESPOOL_BODY {
     const auto put = [&](auto part, int row) RESPOOL_BODY {
+      if constexpr (kShare > 0)
+        part = hn::ShiftRightBytes<kBytes>(hn::DFromV<decltype(part)>{}, part);
       store_up_to(hn::ResizeBitCast(hn::CappedTag<std::uint8_t, kBytes>{}, part),
                   rows[row] + offset, bytes);
     };
@@ -143,6 +147,8 @@ HWY_INLINE void store_patch(const Patch& patch, const hn::Vec<Shorts> (&values)[
 template <class In, class Out, int kPairs, int kTaps, int kWindows,
           Products kProducts = usual_products(kTaps)>
 void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
+  // Where a shuffle cannot join two windows, each belongs to a half Patch.
+  constexpr int kPatches = kTarget.joins_windows ? 1 : kWindows;
   using Rows = RowGroup<kTaps>;
   constexpr int kVectors = Rows::kVectors;
   const hn::Repartition<std::int32_t, Shorts> ints;
@@ -157,20 +163,28 @@ void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
     Rows rows;
     rows.list(block, params, y);
     const std::byte* entries = own.entries;
-    for (std::int64_t index = 0; index < own.count; ++index, entries += (2 + 2 * pairs) * kWindow) {
-      const std::int64_t offset = own.starts[index];
-      const hn::Vec<Bytes> places[] = {load_entry(entries), load_entry(entries + kWindow)};
+    for (std::int64_t index = 0; index < own.count;
+         index += kPatches, entries += (2 + 2 * pairs) * kWindow) {
+      // A half Patch that is left over at the end of a row is made twice.
+      const std::int64_t second = kPatches == 2 && index + 1 < own.count ? 1 : 0;
+      const std::int64_t offsets[] = {own.starts[index], own.starts[index + second]};
+      const auto entry = [&](std::int64_t i, int half) RESPOOL_BODY {
+        return load_entry(
+            entries + (kPatches == 1 ? 2 * i + half : i + half * second * (1 + pairs)) * kWindow);
+      };
+      const hn::Vec<Bytes> places[] = {entry(0, 0), entry(0, 1)};
       hn::Vec<Shorts> results[kVectors];
       unrolled<kTaps>([&](int t) RESPOOL_BODY {
         hn::Vec<decltype(ints)> sums[2 * kVectors];
         unrolled<2 * kVectors>([&](int i) RESPOOL_BODY { sums[i] = start; });
         const auto add_pair = [&](std::int64_t pair) RESPOOL_BODY {
           const auto weights = [&](int half) RESPOOL_BODY {
-            return hn::BitCast(Shorts{}, load_entry(entries + (2 + 2 * pair + half) * kWindow));
+            return hn::BitCast(Shorts{}, entry(1 + pair, half));
           };
           unrolled<kVectors>([&](int i) RESPOOL_BODY {
             hn::Vec<Shorts> picked[2];
-            pick_pair<In, kWindows>(rows.src[t] + i * kRowsInVector, offset + pair * spacing,
+            pick_pair<In, kWindows>(rows.src[t] + i * kRowsInVector,
+                                    {offsets[0] + pair * spacing, offsets[1] + pair * spacing},
                                     places, flip, picked);
             add_products(sums[2 * i], sums[2 * i + 1], picked, {weights(0), weights(1)});
           });
@@ -187,10 +201,12 @@ void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
           }
         });
       });
-      store_patch<Out>(own.list[index], results, middle, rows.dst);
+      store_patch<Out, kPatches, 0>(own.list[index], results, middle, rows.dst);
+      if constexpr (kPatches == 2)
+        store_patch<Out, 2, 1>(own.list[index + second], results, middle, rows.dst);
       const auto fetch = [&](std::int64_t r) RESPOOL_BODY {
         unrolled<kTaps>([&](int t) RESPOOL_BODY {
-          Lookahead::at(rows.src[t][r], rows.ahead[r] + offset)
+          Lookahead::at(rows.src[t][r], rows.ahead[r] + offsets[0])
               .template fetch<kWindows * kWindow>();
         });
       };
@@ -198,7 +214,7 @@ void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
       if constexpr (kWindow == kLine) {
         unrolled<Rows::kOutputs>(fetch);
       } else {
-        fetch(index & (Rows::kOutputs - 1));
+        unrolled<kPatches>([&](int i) RESPOOL_BODY { fetch((index + i) & (Rows::kOutputs - 1)); });
       }
     }
   }
@@ -206,8 +222,10 @@ void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
 
 template <class In, class Out, int kWindows = 1>
 Kernel<HorizontalBytes> find_pairs([[maybe_unused]] const HorizontalBytes& params) {
-  if constexpr (kTarget.joins_windows && kWindows == 1) {
-    if (params.two_windows) return find_pairs<In, Out, 2>(params);
+  if constexpr (kWindows == 1 && (kTarget.joins_windows ||
+                                  (HorizontalBytes::takes_half_patches(kTarget, DataType::uint8) &&
+                                   std::is_unsigned_v<In>))) {
+    if (params.two_windows || params.half_patches) return find_pairs<In, Out, 2>(params);
   }
   if constexpr (kTarget.specialised && sizeof(Out) == 1) {
     if (params.across != nullptr) {

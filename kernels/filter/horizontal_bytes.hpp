@@ -33,10 +33,16 @@ struct HorizontalBytes : Conversion {
   Patches patches{};
   // With Vectors::joins_windows: whether a window is twice as long as an entry.
   bool two_windows = false;
+  // Whether each Patch has only the four outputs of one entry, so that two of them share a vector.
+  // It then has one entry of places, and one of weights for each pair of taps.
+  bool half_patches = false;
   // If set, the rows are folded too. This filter rounds each product, and has two taps for each
   // pair.
   const Filter* across = nullptr;
 
+  static constexpr bool takes_half_patches(const Vectors& vectors, DataType src) {
+    return vectors == kAvx2Vectors && src == DataType::uint8;
+  }
   static constexpr bool takes(const Vectors& /*vectors*/, DataType src, DataType dst) {
     return is_8_bit_integer(src) && (dst == src || dst == DataType::int16);
   }

@@ -274,6 +274,10 @@ Kernel<Vertical> find(const Vertical& params) {
       if constexpr (std::is_same_v<In, Out>) {
         if (taps == 3) return weigh_few<In, Out, 3>;
       }
+      if constexpr (std::is_same_v<In, float> &&
+                    (std::is_same_v<Out, float> || std::is_integral_v<Out>)) {
+        if (taps == 6 && params.filter->step <= 1) return weigh_few<In, Out, 6>;
+      }
       return taps == 4 ? weigh_few<In, Out, 4> : weigh_any<In, Out>;
     } else {
       return weigh_any<In, Out>;
