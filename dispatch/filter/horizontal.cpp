@@ -9,23 +9,26 @@ namespace respool::filter {
 namespace {
 namespace horizontal {
 
-PatchFormat format_of(const Job& job, const Buffer& src, std::int64_t vector_bytes) {
+PatchFormat format_of(const Job& job, const Buffer& src, bool whole_window) {
   const int axis = job.next(src)->axis;
   const std::int64_t size = bytes_of(src.type);
-  // Only AVX-512 permutes across a whole vector as quickly as within a block.
-  const bool within_block = vector_bytes < kAvx512Vectors.bytes;
   return {.pixel = pixel_of(job, src, axis),
-          .lanes = vector_bytes / size,
-          .window = (within_block ? kPermuteBlockBytes : vector_bytes) / size,
+          .lanes = job.vectors.bytes / size,
+          .window = (whole_window ? job.vectors.bytes : kPermuteBlockBytes) / size,
           .loads = job.axes[axis].taps(),
           .lane_bytes = size,
-          .places_bytes = within_block,
+          .places_bytes = !whole_window,
           // Repeats go along one row at a time, which leaves a narrow vector mostly overhead.
           .repeats = job.vectors.bytes > kPermuteBlockBytes};
 }
 
+// Only AVX-512 permutes across a whole vector as quickly as within a block.
+bool has_whole_window(const Job& job, const Pass& pass) {
+  return job.vectors.masks || pass.variant != nullptr;
+}
+
 PatchFormat format_of(const Job& job, const Pass& pass) {
-  return format_of(job, pass.src, pass.variant != nullptr ? kPermuteBlockBytes : job.vectors.bytes);
+  return format_of(job, pass.src, has_whole_window(job, pass));
 }
 
 void offer(const Job& job, const Buffer& src, Offers& offers) {
@@ -33,30 +36,31 @@ void offer(const Job& job, const Buffer& src, Offers& offers) {
   if (folding == nullptr || !job.weighs_floats() || !job.has_vectors() ||
       src.type != lane_type(job, src) || !job.axes[folding->axis].filter->uniform() ||
       pixel_of(job, src, folding->axis) >= kNarrowestRow ||
-      !can_patch(job, src, folding->axis, format_of(job, src, job.vectors.bytes))) {
+      !can_patch(job, src, folding->axis, format_of(job, src, job.vectors.masks))) {
     return;
   }
   offer_folded(job, job.after(src), fits_output_along(job, src, folding->axis), offers);
 }
 
 // On AVX2, one block feeds a whole vector only if the outputs repeat their sources enough.
-bool suits_two_rows(const Job& job, const Pass& pass) {
-  const PatchFormat block = format_of(job, pass.src, kPermuteBlockBytes);
+bool suits_whole_window(const Job& job, const Pass& pass) {
+  const int axis = job.next(pass.src)->axis;
+  const PatchFormat block = format_of(job, pass.src, false);
   return job.vectors == kAvx2Vectors &&
-         (job.axes[job.next(pass.src)->axis].step() >= kStepOfSharedBlock ||
-          block.pixel > block.window);
+         (job.axes[axis].step() >= kStepOfSharedBlock || block.pixel > block.window) &&
+         can_patch(job, pass.src, axis, format_of(job, pass.src, true));
 }
 
-constexpr Variant kTwoRows{"two_rows", suits_two_rows};
-constexpr std::array kVariants{&kTwoRows};
+constexpr Variant kWholeWindow{"whole_window", suits_whole_window};
+constexpr std::array kVariants{&kWholeWindow};
 
 double cost(const Job& job, const Pass& pass) {
   const Axis& axis = job.axes[job.next(pass.src)->axis];
   const bool is_unrolled = axis.taps() <= 4 || axis.taps() == 6;
   const double per_tap = job.tuning.permute * (is_unrolled ? 1 : 1.6);
   const double per_patch = static_cast<double>(axis.taps()) * per_tap + job.tuning.store;
-  const double rows_at_once = pass.variant != nullptr ? 1.6 : 1;
-  return permuting_cost(job, pass, format_of(job, pass), per_patch / rows_at_once) +
+  const double across_blocks = pass.is(kWholeWindow) ? 1.25 : 1;
+  return permuting_cost(job, pass, format_of(job, pass), per_patch * across_blocks) +
          packing_cost(axis);
 }
 
@@ -67,7 +71,7 @@ Needs needs(const Job& job, const Pass& pass) {
 
 Status prepare(Builder& builder) {
   Horizontal params{
-      builder.conversion(), {}, builder.pass.variant != nullptr, builder.streams_dst()};
+      builder.conversion(), {}, has_whole_window(builder.job, builder.pass), builder.streams_dst()};
   RESPOOL_TRY(pack_patches(builder, builder.folding().axis, format_of(builder.job, builder.pass),
                            params.patches));
   return builder.add(loops_along(builder), params);

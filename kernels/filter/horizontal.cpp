@@ -8,21 +8,16 @@ HWY_BEFORE_NAMESPACE();
 namespace respool::filter::RESPOOL_TARGET {
 namespace {
 
-// One tap of a Patch, for `kPerVector` rows that each fill a part of the vector.
-template <int kPerVector>
-HWY_INLINE hn::Vec<Bytes> pick_tap(const std::byte* const* rows, std::int64_t start,
-                                   hn::Vec<Bytes> places) {
-  if constexpr (kTarget.masks) {
+// One tap of a Patch, from a window that is a whole vector or else one block.
+template <bool kWholeWindow>
+HWY_INLINE hn::Vec<Bytes> pick_tap(const std::byte* window, hn::Vec<Bytes> places) {
+  if constexpr (kWholeWindow) {
     const hn::ScalableTag<std::uint32_t> d;
-    const auto window = hn::LoadU(d, elements<std::uint32_t>(rows[0] + start));
     const auto indices = hn::IndicesFromVec(d, hn::BitCast(d, places));
-    return hn::BitCast(Bytes{}, hn::TableLookupLanes(window, indices));
-  } else if constexpr (kPerVector == 1) {
-    return hn::TableLookupBytes(hn::LoadDup128(Bytes{}, elements<std::uint8_t>(rows[0] + start)),
-                                places);
+    return hn::BitCast(
+        Bytes{}, hn::TableLookupLanes(hn::LoadU(d, elements<std::uint32_t>(window)), indices));
   } else {
-    return hn::TableLookupBytes(
-        load_parts(Bytes{}, [&](int r) RESPOOL_BODY { return rows[r] + start; }), places);
+    return hn::TableLookupBytes(hn::LoadDup128(Bytes{}, elements<std::uint8_t>(window)), places);
   }
 }
 
@@ -37,10 +32,9 @@ HWY_INLINE void list_rows(const Block& block, std::int64_t y, const std::byte* (
   });
 }
 
-template <class T, int kTaps, int kPerVector, int kRows>
+template <class T, int kTaps, bool kWholeWindow, int kRows>
 HWY_NOINLINE void weigh_within_rows(const Block& block, std::int64_t y, const Horizontal& params) {
-  constexpr int kVectors = kRows / kPerVector;
-  constexpr std::int64_t kBytes = kLanes<Bytes> / kPerVector;
+  constexpr std::int64_t kBytes = kLanes<Bytes>;
   const hn::ScalableTag<T> d;
   const std::int64_t taps = kTaps != 0 ? kTaps : params.patches.taps;
   const std::int64_t ahead = params.streams_dst ? kRows * block.rows.dst_stride : 0;
@@ -50,8 +44,7 @@ HWY_NOINLINE void weigh_within_rows(const Block& block, std::int64_t y, const Ho
   PatchRow own = params.patches.of(block);
   for (const Patch& patch : std::span(own.list, own.count)) {
     const auto load = [&](std::int64_t i) RESPOOL_BODY {
-      const auto* bytes = elements<std::uint8_t>(own.entries + i * kBytes);
-      return kPerVector == 1 ? hn::Load(Bytes{}, bytes) : hn::LoadDup128(Bytes{}, bytes);
+      return hn::Load(Bytes{}, elements<std::uint8_t>(own.entries + i * kBytes));
     };
     // A fixed count of entries stays in registers while the Patch repeats.
     hn::Vec<Bytes> held[2 * kTaps + 1];
@@ -59,7 +52,7 @@ HWY_NOINLINE void weigh_within_rows(const Block& block, std::int64_t y, const Ho
     unrolled<2 * kTaps>([&](int i) RESPOOL_BODY { held[i] = load(i); });
     unrolled<kTaps>([&](int t) RESPOOL_BODY { starts[t] = own.starts[t]; });
     const auto entry = [&](std::int64_t i) RESPOOL_BODY { return kTaps != 0 ? held[i] : load(i); };
-    // Makes the Patch for `kCount` vectors of rows, whose sources lie `shift` bytes further on.
+    // Makes the Patch for `kCount` rows, whose sources lie `shift` bytes further on.
     const auto make = [&]<int kCount>(const std::byte* const* from, std::int64_t shift,
                                       std::byte* const* to, std::int64_t offset,
                                       std::int64_t stored) RESPOOL_BODY {
@@ -68,34 +61,29 @@ HWY_NOINLINE void weigh_within_rows(const Block& block, std::int64_t y, const Ho
         const std::int64_t start = shift + (kTaps != 0 ? starts[t] : own.starts[t]);
         const auto weights = hn::BitCast(d, entry(2 * t + 1));
         unrolled<kCount>([&](int i) RESPOOL_BODY {
-          const auto tap =
-              hn::BitCast(d, pick_tap<kPerVector>(from + i * kPerVector, start, entry(2 * t)));
+          const auto tap = hn::BitCast(d, pick_tap<kWholeWindow>(from[i] + start, entry(2 * t)));
           sums[i] = is_first ? hn::Mul(tap, weights) : add_product(sums[i], tap, weights);
         });
       };
       add(0, true);
       for_later_taps<kTaps>(taps, [&](std::int64_t t) RESPOOL_BODY { add(t, false); });
       with_stored_bytes<kBytes>(stored, [&](std::int64_t bytes) RESPOOL_BODY {
-        unrolled<kCount>([&](int i) RESPOOL_BODY {
-          split_parts<kPerVector>(sums[i], i * kPerVector, [&](auto part, int r) RESPOOL_BODY {
-            store_up_to(part, to[r] + offset, bytes);
-          });
-        });
+        unrolled<kCount>([&](int i) RESPOOL_BODY { store_up_to(sums[i], to[i] + offset, bytes); });
       });
     };
     const std::int64_t offset = patch.dst_offset;
     if (HWY_LIKELY(patch.repeats == 1)) {
-      make.template operator()<kVectors>(src, 0, dst, offset, patch.stored);
+      make.template operator()<kRows>(src, 0, dst, offset, patch.stored);
       // Hardware does not prefetch for rows that are written side by side.
       if (ahead != 0)
         unrolled<kRows>([&](int r) RESPOOL_BODY { prefetch(dst[r], offset + ahead); });
     } else {
-      // Its repeats are all whole, and go along one vector of rows at a time, in order.
+      // Its repeats are all whole, and go along one row at a time, in order.
       const Patch run = patch;
       HWY_UNROLL(1)
-      for (std::int64_t first = y; first < y + kRows; first += kPerVector) {
-        const std::byte* from[kPerVector];
-        std::byte* to[kPerVector];
+      for (std::int64_t first = y; first < y + kRows; ++first) {
+        const std::byte* from[1];
+        std::byte* to[1];
         list_rows(block, first, from, to);
         for (std::int64_t r = 0; r < run.repeats; ++r) {
           make.template operator()<1>(from, r * run.src_advance, to, offset + r * run.dst_advance,
@@ -108,33 +96,32 @@ HWY_NOINLINE void weigh_within_rows(const Block& block, std::int64_t y, const Ho
   }
 }
 
-template <class T, int kTaps, int kPerVector>
+template <class T, int kTaps, bool kWholeWindow>
 void horizontal(const Block& block, const Horizontal& params) {
   std::int64_t y = 0;
   if constexpr (constexpr int kMost = most_horizontal_rows(kTarget);
                 kMost > kHorizontalRows && kTaps != 0) {
     for (; y + kMost <= block.rows.count; y += kMost)
-      weigh_within_rows<T, kTaps, kPerVector, kMost>(block, y, params);
+      weigh_within_rows<T, kTaps, kWholeWindow, kMost>(block, y, params);
   }
   for (; y + kHorizontalRows / 2 < block.rows.count; y += kHorizontalRows) {
-    weigh_within_rows<T, kTaps, kPerVector, kHorizontalRows>(block, y, params);
+    weigh_within_rows<T, kTaps, kWholeWindow, kHorizontalRows>(block, y, params);
   }
-  for (; y < block.rows.count; y += kPerVector)
-    weigh_within_rows<T, 0, kPerVector, kPerVector>(block, y, params);
+  for (; y < block.rows.count; ++y) weigh_within_rows<T, 0, kWholeWindow, 1>(block, y, params);
 }
 
-template <class T, int kPerVector = 1>
+template <class T, bool kWholeWindow = kTarget.masks>
 Kernel<Horizontal> find_horizontal([[maybe_unused]] const Horizontal& params) {
-  if constexpr (kTarget == kAvx2Vectors && kPerVector == 1) {
-    if (params.two_rows) return find_horizontal<T, 2>(params);
+  if constexpr (kTarget == kAvx2Vectors && !kWholeWindow) {
+    if (params.whole_window) return find_horizontal<T, true>(params);
   }
   if constexpr (kTarget.specialised && std::is_same_v<T, float>) {
-    if (params.patches.taps == 2) return horizontal<T, 2, kPerVector>;
-    if (params.patches.taps == 3) return horizontal<T, 3, kPerVector>;
-    if (params.patches.taps == 4) return horizontal<T, 4, kPerVector>;
-    if (params.patches.taps == 6) return horizontal<T, 6, kPerVector>;
+    if (params.patches.taps == 2) return horizontal<T, 2, kWholeWindow>;
+    if (params.patches.taps == 3) return horizontal<T, 3, kWholeWindow>;
+    if (params.patches.taps == 4) return horizontal<T, 4, kWholeWindow>;
+    if (params.patches.taps == 6) return horizontal<T, 6, kWholeWindow>;
   }
-  return horizontal<T, 0, kPerVector>;
+  return horizontal<T, 0, kWholeWindow>;
 }
 
 }  // namespace

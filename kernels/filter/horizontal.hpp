@@ -3,7 +3,7 @@
 //   out[y][x] = sum over t of w[x][t] * in[y][source[x][t]]
 //
 // Each Patch has a load for each tap, so the taps of one output may lie any distance apart. The
-// usual counts of taps, 2 to 4, have unrolled loops.
+// usual counts of taps, 2 to 4 and 6, have unrolled loops.
 #pragma once
 
 #include "kernels/common/patches.hpp"
@@ -21,11 +21,10 @@ constexpr int most_horizontal_rows(const Vectors& vectors) {
 }
 
 struct Horizontal : Conversion {
-  // With AVX-512 a window is a vector, and places count 4 bytes. Elsewhere it is one block of 16
-  // bytes, and places count bytes.
   Patches patches{};
-  // On AVX2: whether the Patches fill half a vector, so that each half serves a row of its own.
-  bool two_rows = false;
+  // Whether a window is a vector, whose places count 4 bytes. With AVX-512 it always is, and with
+  // AVX2 it may be. Otherwise it is one block of 16 bytes, and places count bytes.
+  bool whole_window = false;
   bool streams_dst = false;  // Whether the destination is worth prefetching.
 
   static constexpr bool takes(const Vectors& /*vectors*/, DataType src, DataType dst) {

@@ -25,6 +25,8 @@ HWY_INLINE void walk_ring(FilterCourse<2> course, const PatchRow patches, std::i
   const auto produce = [&](const std::byte* row, std::int64_t i, float* kept) RESPOOL_BODY {
     const std::byte* from = row + patches.starts[i * kLoads];
     if (kPartsAreCheap) prefetch(from, 2 * kFarAhead);
+    // Four narrower Patches of a row that grows read about one line.
+    if (!kPartsAreCheap && i % 4 == 0) prefetch(from, 2 * rows.src_stride);
     const std::byte* second = row + patches.starts[i * kLoads + kLoads - 1];
     const Whole<Floats, 2> window{0};
     const std::byte* entries = patches.entries + i * kRingEntryBytes;

@@ -4,7 +4,7 @@
 //
 // A row is whatever lies inside the filtered axis, such as a picture's row or a pixel's channels.
 // This is the family's general kernel: after a transposition it can fold any axis. The usual counts
-// of taps, 2 to 4, have unrolled loops.
+// of taps, 2 to 4, have unrolled loops, and so do the 6 with which Lanczos enlarges.
 #pragma once
 
 #include "kernels/finders.hpp"
