@@ -41,9 +41,10 @@ class TableMaker {
       keeps_any &= axis.kept() > 0;
     }
     if (!keeps_any) return {};
-    if (problem_.fold == Fold::weigh && lands_on_inputs()) problem_.fold = Fold::pick;
     double taps = 0;
     RESPOOL_TRY(check_size(taps));
+    if (problem_.fold == Fold::weigh && lands_on_inputs()) problem_.fold = Fold::pick;
+    if (problem_.fold == Fold::pick) return build_all();
     // Each tap's rounding in float32 can move a 16-bit result by 0.004, and 0.1 is all that it has.
     const DataType type = layouts_.output.type;
     if (problem_.precise || problem_.gives_labels() || !is_16_bit_sample(type) || taps <= 16)
@@ -84,16 +85,16 @@ class TableMaker {
     return !axis.copied() && (axis.in_length > 1 || problem_.rounding == Rounding::whole);
   }
 
-  // Whether each output falls exactly on an input, as when 1080p shrinks to 360p without antialias.
-  // Every curve gives that input all the weight, so the resize is a copy of picks.
+  // Whether each output falls exactly on an input, as when 1080p shrinks to 360p. Without antialias
+  // every curve gives that input all the weight, so the resize only picks.
   [[nodiscard]] bool lands_on_inputs() const {
-    if (follows_library() || problem_.in_step || problem_.gives_labels()) return false;
+    if (antialiases(op_) || follows_library() || problem_.in_step || problem_.gives_labels())
+      return false;
     return std::all_of(axes_.begin(), axes_.end(), [&](const ResizeAxis& axis) {
-      if (!needs_table(axis)) return true;
       Coordinates at;
-      return axis.scale.numerator != 0 && !curve_of(op_, axis).is_widened() &&
-             map_coordinates(op_, axis, at).ok() && at.first % at.denominator == 0 &&
-             at.step % at.denominator == 0;
+      return !needs_table(axis) ||
+             (map_coordinates(op_, axis, at).ok() && at.first % at.denominator == 0 &&
+              at.step % at.denominator == 0);
     });
   }
 

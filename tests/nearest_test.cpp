@@ -1,4 +1,6 @@
 // Nearest indices for every pair of lengths up to 128, against integer arithmetic alone.
+#include <cmath>
+
 #include "tests/suite.hpp"
 #include "tests/support/sweep.hpp"
 
@@ -21,6 +23,16 @@ TEST_P(Nearest, EveryPairOfLengthsInEveryElementSize) {
   for (const DataType type :
        {DataType::uint8, DataType::uint16, DataType::float64, DataType::complex128}) {
     EXPECT_EQ(sweep_nearest({}, type, target()), "");
+  }
+}
+
+// A neighbour that carried even a weight of zero would spread its NaN.
+TEST_P(Nearest, EveryCurveCopiesTheInputsThatItsOutputsFallOn) {
+  Tensor input(DataType::float32, {9});
+  for (int i = 0; i < 9; ++i) input.set(i, i % 3 == 1 ? i : std::nan(""));
+  for (const ResizeMode mode : {ResizeMode::linear, ResizeMode::cubic, ResizeMode::lanczos}) {
+    EXPECT_EQ(outcome_of(dense_case(Resize{.sizes = {3}, .mode = mode}, input)).output.values(),
+              (std::vector<double>{1, 4, 7}));
   }
 }
 

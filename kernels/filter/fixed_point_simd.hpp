@@ -12,9 +12,10 @@ namespace respool::filter::RESPOOL_TARGET {
 
 // Fetches the rows that a kernel needs next, a little at each step of its present work. It goes
 // along a few rows at once, which is the order that memory serves soonest.
-template <int kStreams>
 class NextRows {
  public:
+  static constexpr int kStreams = kTarget.masks ? 3 : 2;
+
   HWY_INLINE NextRows(Lookahead first, std::int64_t stride, std::int64_t rows, std::int64_t bytes)
       : row_(first), stride_(stride), gap_(ceil_div(rows, kStreams) * stride), bytes_(bytes) {}
 

@@ -13,7 +13,6 @@ namespace {
 using RowLanes = hn::ScalableTag<std::int32_t>;
 constexpr int kStripRows = kLanes<RowLanes>;
 constexpr int kRowsInBlock = 4;
-using NextStrip = NextRows<kTarget.masks ? 3 : 2>;
 // GCC would keep sixteen of these in vector registers, which are dearer to read than the stack.
 using RowAddress =
     std::conditional_t<kStripRows == 16, const std::byte* volatile, const std::byte*>;
@@ -41,8 +40,8 @@ struct TransposedPairs {
   // Takes `count` pairs from byte `offset` of each row. A load that would start outside [0, last]
   // is moved inside, and picks its bytes from other places.
   HWY_NOINLINE void fill(const RowAddress* rows, std::int64_t offset, std::int64_t last,
-                         std::int64_t count, NextStrip& ahead) {
-    NextStrip next = ahead;
+                         std::int64_t count, NextRows& ahead) {
+    NextRows next = ahead;
     const auto usual = hn::LoadDup128(Bytes{}, kByChannel<kPixel>.data());
     for (std::int64_t pair = 0; pair < count; pair += kPairsInLoad) {
       const std::int64_t wanted = offset + 2 * kPixel * pair;
@@ -66,7 +65,7 @@ struct TransposedPairs {
         two[0][k % kPixel] = hn::BitCast(Shorts{}, hn::And(both, hn::Set(d, 0xFF)));
         two[1][k % kPixel] = hn::BitCast(Shorts{}, hn::ShiftRight<8>(both));
       });
-      next.advance(NextStrip::pace(kStripRows, kPairsInLoad * kPixel, 1));
+      next.advance(NextRows::pace(kStripRows, kPairsInLoad * kPixel, 1));
     }
     ahead = next;
   }
@@ -146,7 +145,7 @@ void horizontal_pillow(const Block& block, const HorizontalPillow& given) {
   const std::int64_t end_pair = first_pairs[round_up(range.out_count, kOutputs) - 1] + params.pairs;
   // Half of the next strip is fetched while this one is transposed, and half while it is folded.
   const std::int64_t row_bytes = range.in_count * kPixel;
-  const std::int64_t pace = NextStrip::pace(kStripRows, row_bytes * kOutputs, 2 * range.out_count);
+  const std::int64_t pace = NextRows::pace(kStripRows, row_bytes * kOutputs, 2 * range.out_count);
   const std::int64_t last_load =
       params.length == 0 ? row_bytes : (params.length - range.in_begin) * kPixel - kPillowLoadBytes;
   TransposedPairs<kPixel> transposed;
@@ -159,8 +158,8 @@ void horizontal_pillow(const Block& block, const HorizontalPillow& given) {
       src[r] = block.src + std::min(y + r, rows.count - 1) * rows.src_stride;
       dst[r] = block.dst + std::min(y + r, rows.count - 1) * rows.dst_stride;
     }
-    NextStrip next(Lookahead::at(src[kStripRows - 1], rows.src_stride), rows.src_stride, kStripRows,
-                   row_bytes);
+    NextRows next(Lookahead::at(src[kStripRows - 1], rows.src_stride), rows.src_stride, kStripRows,
+                  row_bytes);
     const std::int16_t* weights = params.weights + 4 * params.pairs * range.out_begin;
     std::int64_t held = -transposed.kMostPairs;  // The first pair that is transposed.
     for (std::int64_t x = 0; x < range.out_count; x += kBlockBytes) {

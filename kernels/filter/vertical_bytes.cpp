@@ -129,16 +129,10 @@ HWY_INLINE void interleave_blocks(V& low, V& high) {
   }
 }
 
-// While two output rows are folded, the source rows that the next two add are prefetched. There are
-// as many of those as these two do not share. So on AVX2, whose loops have no instructions to
-// spare, one line for each pair of unshared rows is enough.
-constexpr bool kFetchesInEveryStep = kTarget.masks;
-using ComingRows = NextRows<kFetchesInEveryStep ? 3 : 1>;
-
 // Makes one piece of both rows. Weights of two parts, high and low, have a sum for each.
 template <class In, int kParts, class Piece>
 HWY_INLINE void sum_piece(const Block& block, const VerticalBytes& params, const SummedRows& rows,
-                          Piece piece, std::byte* const (&dst)[2], ComingRows& next,
+                          Piece piece, std::byte* const (&dst)[2], NextRows& next,
                           std::int64_t pace) {
   constexpr int kVectors = Piece::kVectors;
   constexpr bool kByQuarters =
@@ -154,19 +148,14 @@ HWY_INLINE void sum_piece(const Block& block, const VerticalBytes& params, const
     unrolled<2 * kVectors>([&](int i) RESPOOL_BODY { sums[line][i] = start; });
   });
   std::int64_t entries[] = {rows.entries[0], rows.entries[1]};
-  const std::byte* const src = block.src + piece.x * sizeof(In);
-  Piece first = piece;
-  first.x = 0;
   std::int64_t row = rows.upper;
   // Adds pairs of source rows to `kCount` of the outputs, from output `kFirst`.
   const auto add_rows = [&]<int kFirst, int kCount>(std::int64_t pairs,
                                                     std::int64_t last) RESPOOL_BODY {
     HWY_UNROLL(1)
-    for (const std::int64_t end = entries[kFirst] + 2 * pairs; entries[kFirst] != end;
-         row += 2 * stride) {
+    for (; pairs > 0; --pairs, row += 2 * stride) {
       const std::int64_t second = row == last ? row : row + stride;
-      if constexpr (sizeof(In) == 1 && kMayPrefetch && (kFetchesInEveryStep || kCount == 1))
-        next.advance(kVectors * pace);
+      if constexpr (sizeof(In) == 1 && kMayPrefetch) next.advance(kVectors * pace);
       hn::Vec<Shorts> both[kCount * kParts];
       unrolled<kCount * kParts>([&](int line) RESPOOL_BODY {
         both[line] =
@@ -176,7 +165,8 @@ HWY_INLINE void sum_piece(const Block& block, const VerticalBytes& params, const
       if constexpr (kByQuarters) {
         unrolled<kVectors / 2>([&](int i) RESPOOL_BODY {
           const auto load = [&](std::int64_t from) RESPOOL_BODY {
-            return hn::LoadU(Bytes{}, elements<In>(src + from) + piece.offset(2 * i));
+            return hn::LoadU(Bytes{},
+                             piece.template start<In>(block.src + from) + piece.offset(2 * i));
           };
           for_each_quarter(load(row), load(second), [&](int quarter, auto samples) RESPOOL_BODY {
             unrolled<kCount * kParts>([&](int line) RESPOOL_BODY {
@@ -187,8 +177,8 @@ HWY_INLINE void sum_piece(const Block& block, const VerticalBytes& params, const
         });
       } else {
         unrolled<kVectors>([&](int i) RESPOOL_BODY {
-          const auto a = load_shorts<In>(first, src + row, i);
-          const auto b = load_shorts<In>(first, src + second, i);
+          const auto a = load_shorts<In>(piece, block.src + row, i);
+          const auto b = load_shorts<In>(piece, block.src + second, i);
           unrolled<kCount * kParts>([&](int line) RESPOOL_BODY {
             auto& own = sums[kFirst * kParts + line];
             add_weighted(own[2 * i], own[2 * i + 1], a, b, both[line]);
@@ -236,11 +226,11 @@ void sum_products(const Block& given, const VerticalBytes& given_params) {
   VerticalBytes params = given_params;
   params.filter = &filter;
   const std::int64_t length = block.columns.count;
+  // While two output rows are folded, the source rows that the next two add are prefetched.
   const auto step =
       std::min<std::int64_t>(static_cast<std::int64_t>(filter.step + 0.9), filter.most_taps);
   const std::int64_t coming = params.streams_src ? 2 * step : 0;
-  const std::int64_t pace = ComingRows::pace(
-      coming, 2 * kStep, step + (kFetchesInEveryStep ? filter.most_taps + 1 : step));
+  const std::int64_t pace = NextRows::pace(coming, 2 * kStep, step + filter.most_taps + 1);
   // A very long filter takes its rows in bands, so that those which outputs share stay in cache.
   constexpr std::int64_t kCachedSamples = 512 * 1024;
   const std::int64_t band = round_up(kCachedSamples / filter.most_taps + 1, 8 * kStep);
@@ -251,8 +241,8 @@ void sum_products(const Block& given, const VerticalBytes& given_params) {
       const SummedRows rows = pair_up(block, params, j, lower);
       std::byte* const dst[] = {block.dst + j * block.rows.dst_stride,
                                 block.dst + lower * block.rows.dst_stride};
-      ComingRows next(Lookahead::at(block.src, rows.lower_last + block.rows.src_stride + begin),
-                      block.rows.src_stride, coming, end - begin);
+      NextRows next(Lookahead::at(block.src, rows.lower_last + block.rows.src_stride + begin),
+                    block.rows.src_stride, coming, end - begin);
       const auto sum = [&]<class Piece>(Piece piece) RESPOOL_BODY {
         sum_piece<In, kParts>(block, params, rows, piece, dst, next, pace);
       };

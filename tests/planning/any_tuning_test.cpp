@@ -219,7 +219,51 @@ TEST_P(AnyTuning, KeepsThePromisesOnStrongShrinksOfIntegers) {
   }
   if (!has_every_kind() || repetitions(200) < 200) return;
   EXPECT_GE(tiled_runs("filter/planes_sparse"), 20);
-  EXPECT_GE(tiled_runs("nearest/permute:sparse"), 5);
+  EXPECT_GE(tiled_runs("nearest/permute:sparse") + tiled_runs("nearest/permute:one_by_one"), 5);
+}
+
+// Each size of pixel, at ratios that take every other column, a few from a window, or one.
+TEST_P(AnyTuning, KeepsThePromisesOnSparsePicks) {
+  using enum DataType;
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(200); ++index) {
+    const Dims to{1, random.pick({1, 1, 2, 3, 4}), random.between(17, 24), random.between(1, 80)};
+    const std::int64_t tenths = random.pick({20, 20, 25, 30, 65, 170});
+    const Dims from{1, to[1], 2 * to[2], to[3] * tenths / 10 + random.pick({0, 0, 1})};
+    const Resize op{.sizes = to,
+                    .coordinate_transformation_mode =
+                        random.pick({CoordinateMode::half_pixel, CoordinateMode::align_corners}),
+                    .nearest_mode = random.pick({NearestMode::floor, NearestMode::ceil})};
+    const DataType type = random.pick({uint8, uint8, uint16, float32});
+    Case c{op, {dense(type, from, Channels::last), dense(type, to, Channels::last)}};
+    c.input = random_data(random, Family::linear, type, from);
+    c.placement.at_end = random.one_in(2);
+    ASSERT_NO_FATAL_FAILURE(check(c, random, "nearest/permute"));
+  }
+  if (!has_every_kind() || repetitions(200) < 200) return;
+  for (const char* variant :
+       {"nearest/permute:halved", "nearest/permute:sparse", "nearest/permute:one_by_one"}) {
+    EXPECT_GE(tiled_runs(variant), 3) << variant;
+  }
+}
+
+// A window then feeds so few outputs that AVX2 puts two Patches in a vector.
+TEST_P(AnyTuning, KeepsThePromisesOnStrongShrinksOfBytes) {
+  using enum ResizeMode;
+  Random random(1);
+  for (std::int64_t index = 0; index < repetitions(100); ++index) {
+    const Dims to{1, random.between(1, 5), random.between(33, 40), random.between(1, 30)};
+    const Dims from{1, to[1], to[2] * random.between(1, 3) + 1,
+                    to[3] * random.between(25, 120) / 10 + 1};
+    Case c{
+        Resize{.sizes = to, .mode = random.pick({linear, cubic, lanczos, area})},
+        {dense(DataType::uint8, from, Channels::last), dense(DataType::uint8, to, Channels::last)}};
+    c.input = random_data(random, Family::linear, DataType::uint8, from);
+    c.placement.at_end = random.one_in(2);
+    ASSERT_NO_FATAL_FAILURE(check(c, random, "filter/horizontal_bytes"));
+  }
+  if (target() != Target::avx2 || repetitions(100) < 100) return;
+  EXPECT_GE(tiled_runs("filter/horizontal_bytes:half_patches"), 10);
 }
 
 TEST_P(AnyTuning, KeepsThePromisesOnEnlargedPictures) {
@@ -348,6 +392,20 @@ TEST_P(AnyTuning, RoundsSmallMeansOf16BitIntegersExactly) {
       repetitions(200) < 200)
     return;
   for (const char* kind : kinds) EXPECT_GE(tiled_runs(kind), 4) << kind;
+}
+
+TEST_P(AnyTuning, RoundsHalvedPlanesOf16BitIntegersExactly) {
+  Random random(1);
+  for (const DataType type : {DataType::uint16, DataType::int16}) {
+    for (std::int64_t width = 2; width < 2 * repetitions(90); width += 3) {
+      check_layer(AveragePool{.kernel_shape = {2, 2}, .strides = {2, 2}},
+                  dense(type, {1, 2, 7, width}, Channels::first), Channels::first, random,
+                  "pool/planes_stride2");
+    }
+  }
+  if (!has_every_kind() || !machine_of(target()).vectors.narrow_floats || repetitions(90) < 90)
+    return;
+  EXPECT_GE(tiled_runs("pool/planes_stride2"), 20);
 }
 
 TEST_P(AnyTuning, KeepsRunningSumsExact) {
