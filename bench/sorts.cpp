@@ -65,10 +65,10 @@ Workload named_by_sort(const Workload& unshaped, const Dims& shape) {
   return workload;
 }
 
-// Two sizes of picture, each halved, doubled, and resized by four other ratios.
+// Two sizes of picture, each halved, doubled, and resized by five other ratios.
 void add_pictures(Workload workload, std::int64_t channels, std::vector<Workload>& workloads) {
   for (const auto& [height, width] : {std::pair{376, 500}, std::pair{720, 1280}}) {
-    for (const double ratio : {0.12, 0.3, 0.5, 0.7, 1.3, 2.0}) {
+    for (const double ratio : {0.12, 0.18, 0.3, 0.5, 0.7, 1.3, 2.0}) {
       std::get<Resize>(workload.op).sizes = {1, channels, std::llround(height * ratio),
                                              std::llround(width * ratio)};
       workloads.push_back(named_by_sort(workload, {1, channels, height, width}));

@@ -11,13 +11,17 @@
 namespace respool::filter {
 namespace {
 
+// Whether each output takes the place of three sources or more, and its taps, which outnumber
+// cubic's, leave none of them out.
+bool merges_many(const Axis& axis) {
+  return axis.step() >= 3 && axis.taps() > 4 && static_cast<double>(axis.taps()) >= axis.step();
+}
+
 // Whether the filters are short and the pixels narrow, as horizontal_bytes likes. It reads the
-// input itself, so the innermost axis must be folded first. That is the dearer fold, and is better
-// left until the other has merged the rows, if it reads them all and merges several into one.
+// input itself, so the innermost axis must be folded first. That is the dearer fold, so it is
+// better left until later if the other leaves it far fewer rows.
 bool suits_horizontal_bytes(const Axes& axes, std::span<const int> order) {
-  const Axis& rows = axes[order[0]];
-  const bool merges_many_rows = rows.step() >= 3 && static_cast<double>(rows.taps()) >= rows.step();
-  return width_inside(axes, order.back()) < kNarrowestByteRow && !merges_many_rows &&
+  return width_inside(axes, order.back()) < kNarrowestByteRow && !merges_many(axes[order[0]]) &&
          std::all_of(order.begin(), order.end(),
                      [&](int axis) { return axes[axis].filter->uniform(); });
 }
