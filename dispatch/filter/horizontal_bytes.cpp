@@ -123,8 +123,8 @@ bool suits_half_patches(const Job& job, const Pass& pass) {
   const PatchFormat whole = format_of(job, pass.src, job.vectors, 1);
   return HorizontalBytes::takes_half_patches(pass.vectors(job), pass.src.type) &&
          !job.vectors.joins_windows &&
-         yield_of(job.axes[job.next(pass.src)->axis], whole) <=
-             static_cast<double>(whole.lanes / 2);
+         2 * yield_of(job.axes[job.next(pass.src)->axis], whole) <=
+             static_cast<double>(whole.lanes);
 }
 
 constexpr Variant kHalfWidth{"half_width", suits_half_width, true};

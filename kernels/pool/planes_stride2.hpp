@@ -12,7 +12,8 @@
 namespace respool::pool {
 
 // out[y][j] = fold(row[y][2j], row[y][2j + 1]). Every window is full, so the rows have one Run.
-// Their windows have two taps, and in float32 a third axis may add two outer taps.
+// Their windows have two taps, and in float32 a third axis may add two outer taps. A sum of 16-bit
+// integers ends as their rounded mean.
 struct Stride2TwoTaps : Pooling {
   const Windows* rows = nullptr;
   // If not zero, this is a maximum of float32 on two axes, and each position goes this many bytes
