@@ -58,6 +58,13 @@ class Walk {
   Integer rest_step_ = 0;
 };
 
+inline bool are_whole(const Coordinates& coordinates) {
+  Walk<Int128> walk(coordinates);
+  if (walk.rest() != 0) return false;
+  walk.advance();
+  return walk.rest() == 0;
+}
+
 // Every `outputs` outputs, the coordinate has moved by exactly `inputs`.
 struct Period {
   std::int64_t outputs;

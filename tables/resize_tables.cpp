@@ -91,10 +91,9 @@ class TableMaker {
     if (antialiases(op_) || follows_library() || problem_.in_step || problem_.gives_labels())
       return false;
     return std::all_of(axes_.begin(), axes_.end(), [&](const ResizeAxis& axis) {
-      Coordinates at;
+      Coordinates coordinates;
       return !needs_table(axis) ||
-             (map_coordinates(op_, axis, at).ok() && at.first % at.denominator == 0 &&
-              at.step % at.denominator == 0);
+             (map_coordinates(op_, axis, coordinates).ok() && are_whole(coordinates));
     });
   }
 

@@ -118,11 +118,11 @@ bool suits_two_windows(const Job& job, const Pass& pass) {
 }
 
 // Where outputs lie so far apart that a window feeds only half of a Patch's lanes, two windows can
-// share the arithmetic.
+// share the arithmetic. That gains enough only in the kernel that folds the rows too.
 bool suits_half_patches(const Job& job, const Pass& pass) {
   const PatchFormat whole = format_of(job, pass.src, job.vectors, 1);
   return HorizontalBytes::takes_half_patches(pass.vectors(job), pass.src.type) &&
-         !job.vectors.joins_windows &&
+         !job.vectors.joins_windows && two_axes(job, pass).outer != kNoAxis &&
          2 * yield_of(job.axes[job.next(pass.src)->axis], whole) <=
              static_cast<double>(whole.lanes);
 }

@@ -220,21 +220,26 @@ void horizontal_bytes(const Block& block, const HorizontalBytes& params) {
   }
 }
 
+template <class T, int kWindows>
+Kernel<HorizontalBytes> find_both_axes(const HorizontalBytes& params) {
+  if (params.fixed.rounding == Rounding::truncated) {
+    return horizontal_bytes<std::uint8_t, std::uint8_t, 1, 2, kWindows, Products::truncated>;
+  }
+  return params.patches.taps <= 2 ? horizontal_bytes<T, T, 1, 2, kWindows>
+                                  : horizontal_bytes<T, T, 2, 4, kWindows>;
+}
+
 template <class In, class Out, int kWindows = 1>
 Kernel<HorizontalBytes> find_pairs([[maybe_unused]] const HorizontalBytes& params) {
-  if constexpr (kWindows == 1 && (kTarget.joins_windows ||
-                                  (HorizontalBytes::takes_half_patches(kTarget, DataType::uint8) &&
-                                   std::is_unsigned_v<In>))) {
-    if (params.two_windows || params.half_patches) return find_pairs<In, Out, 2>(params);
+  if constexpr (kTarget.joins_windows && kWindows == 1) {
+    if (params.two_windows) return find_pairs<In, Out, 2>(params);
+  }
+  if constexpr (std::is_same_v<Out, std::uint8_t> &&
+                HorizontalBytes::takes_half_patches(kTarget, DataType::uint8)) {
+    if (params.half_patches) return find_both_axes<Out, 2>(params);
   }
   if constexpr (kTarget.specialised && sizeof(Out) == 1) {
-    if (params.across != nullptr) {
-      if (params.fixed.rounding == Rounding::truncated) {
-        return horizontal_bytes<std::uint8_t, std::uint8_t, 1, 2, kWindows, Products::truncated>;
-      }
-      return params.patches.taps <= 2 ? horizontal_bytes<In, Out, 1, 2, kWindows>
-                                      : horizontal_bytes<In, Out, 2, 4, kWindows>;
-    }
+    if (params.across != nullptr) return find_both_axes<Out, kWindows>(params);
   } else if constexpr (kTarget.specialised && std::is_unsigned_v<In>) {
     if (params.patches.taps <= 2) return horizontal_bytes<In, Out, 1, 1, kWindows>;
     if (params.patches.taps <= 4) return horizontal_bytes<In, Out, 2, 1, kWindows>;

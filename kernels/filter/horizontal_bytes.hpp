@@ -34,7 +34,7 @@ struct HorizontalBytes : Conversion {
   // With Vectors::joins_windows: whether a window is twice as long as an entry.
   bool two_windows = false;
   // Whether each Patch has only the four outputs of one entry, so that two of them share a vector.
-  // It then has one entry of places, and one of weights for each pair of taps.
+  // It then has one entry of places, and one of weights for each pair of taps. It needs `across`.
   bool half_patches = false;
   // If set, the rows are folded too. This filter rounds each product, and has two taps for each
   // pair.
