@@ -58,6 +58,7 @@ class Walk {
   Integer rest_step_ = 0;
 };
 
+// Whether every coordinate is a whole number. They are evenly spaced, so the first two decide.
 inline bool are_whole(const Coordinates& coordinates) {
   Walk<Int128> walk(coordinates);
   if (walk.rest() != 0) return false;

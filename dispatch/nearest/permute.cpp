@@ -107,7 +107,8 @@ bool suits_sparse(const Job& job, const Pass& pass) {
          can_patch(job, pass.src, index, format);
 }
 
-// A permute pays only if its window feeds more pixels than one store of the other kernel has.
+// OneByOne makes kLonePixels pixels for each store. A permute is quicker only if its window feeds
+// more than that.
 bool suits_one_by_one(const Job& job, const Pass& pass) {
   if (!OneByOne::takes(job.vectors) || pixel_bytes_of(job, pass.src) > kWidestLonePixel ||
       !suits_sparse(job, pass)) {

@@ -1,6 +1,7 @@
 // A group of rows goes through the Patches together. For each pair of taps, a row loads a window,
 // shuffles the taps into 16-bit lanes, and adds their products to 32-bit sums. Where bytes move
-// only within 16-byte blocks, each block of a vector serves a row of its own.
+// only within 16-byte blocks, each block of a vector serves a row of its own. Half Patches go in
+// twos: each has its own window, and fills half of the lanes.
 #include "kernels/filter/horizontal_bytes.hpp"
 
 #include "kernels/filter/fixed_point_simd.hpp"
